@@ -1,0 +1,33 @@
+"""sentlab: Sentence-BERT and its relatives, short enough to read.
+
+Importing this package is instant: torch is loaded only when a model is.
+"""
+
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from lib.errors import InputError
+
+if TYPE_CHECKING:
+    from lib.sbert import BiEncoder
+
+__all__ = ["InputError", "load"]
+__version__ = "0.1.0"
+
+
+def load(
+    name_or_folder: str | PathLike[str],
+    *,
+    pooling: str | None = None,
+    layers: int | None = None,
+    max_length: int | None = None,
+    device: str | None = None,
+) -> "BiEncoder":
+    """Open a BERT-like or sentence-transformers model from the Hugging Face Hub or a folder.
+
+    `pooling` ("mean", "max" or "cls") and `max_length` (in tokens) override the model's own
+    settings; a plain BERT gets mean pooling. `layers` keeps only the first so many layers.
+    """
+    from lib.sbert.folder import load_encoder
+
+    return load_encoder(name_or_folder, pooling, layers, max_length, device)

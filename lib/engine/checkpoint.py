@@ -1,0 +1,70 @@
+"""A training run's state in one safetensors file: no pickles, and never half written."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+from lib.files import atomic
+
+FORMAT = "1"
+
+
+@dataclass
+class History:
+    """What a run has done so far."""
+
+    losses: list[float] = field(default_factory=list)  # one per update
+    dev: list[tuple[int, float]] = field(default_factory=list)  # (update, score)
+    seconds: float = 0.0  # summed over interruptions
+
+
+def save(
+    path: Path,
+    history: History,
+    model: nn.Module,
+    optimizer: torch.optim.Optimizer | None,
+    best: dict[str, Tensor],
+) -> None:
+    tensors = {f"model/{name}": tensor for name, tensor in model.state_dict().items()}
+    tensors |= {f"best/{name}": tensor for name, tensor in best.items()}
+    for index, moments in optimizer.state_dict()["state"].items() if optimizer else ():
+        tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in moments.items()}
+    seen = set()
+    for name, tensor in tensors.items():  # safetensors refuses tied weights, so copy those
+        address = tensor.untyped_storage().data_ptr()
+        tensors[name] = (tensor.clone() if address in seen else tensor).contiguous()
+        seen.add(address)
+    with atomic(path) as scratch:
+        save_file(tensors, scratch, {"format": FORMAT, "history": json.dumps(asdict(history))})
+
+
+def restore(
+    path: Path, model: nn.Module, optimizer: torch.optim.Optimizer
+) -> tuple[History, dict[str, Tensor]]:
+    """Load what `save` wrote. A missing or damaged file means a fresh start."""
+    parts: dict[str, dict[str, Tensor]] = {"model": {}, "best": {}, "optimizer": {}}
+    try:
+        with safe_open(path, "pt") as file:
+            metadata = file.metadata() or {}
+            if metadata.get("format") != FORMAT:
+                return History(), {}
+            for key in list(file.keys()):
+                part, name = key.split("/", 1)
+                parts[part][name] = file.get_tensor(key).clone()
+    except (FileNotFoundError, SafetensorError):
+        return History(), {}
+    model.load_state_dict(parts["model"])
+    state = optimizer.state_dict()
+    for key, tensor in parts["optimizer"].items():
+        index, name = key.split("/")
+        state["state"].setdefault(int(index), {})[name] = tensor
+    optimizer.load_state_dict(state)
+    saved = json.loads(metadata["history"])
+    return History(saved["losses"], [(step, score) for step, score in saved["dev"]], saved["seconds"]), parts[
+        "best"
+    ]

@@ -1,0 +1,128 @@
+"""Opening pretrained backbones, from safetensors only and without running their code."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from huggingface_hub import snapshot_download
+from huggingface_hub.utils import disable_progress_bars
+from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel
+
+from lib.engine.device import pick_device, seeded
+from lib.engine.packing import enable_packing
+from lib.engine.progress import headless
+from lib.errors import InputError
+
+MODEL_FILES = ["*.json", "*model.safetensors", "model-*.safetensors", "*vocab.txt", "*merges.txt", "*.model"]
+POSITIONS_AFTER_PAD = {"roberta", "xlm-roberta", "camembert", "mpnet"}
+
+
+def locate(name_or_folder: str | os.PathLike[str]) -> Path:
+    """A local folder with the model's files, downloaded if `name_or_folder` is a Hub name."""
+    folder, name = Path(name_or_folder).expanduser(), os.fspath(name_or_folder)
+    if name and folder.is_dir():
+        return folder
+    if (
+        not isinstance(name_or_folder, str)
+        or folder.is_absolute()
+        or folder.exists()
+        or name[:1] in ("", ".")
+    ):
+        raise InputError(
+            f"{name!r} is not a folder. Give a model's folder, or its name on the Hugging Face Hub."
+        )
+    if headless() or not sys.stderr.isatty():
+        disable_progress_bars()
+    reasons = []
+    for repository in [name] if "/" in name else [name, f"sentence-transformers/{name}"]:
+        try:
+            return Path(
+                snapshot_download(
+                    repository, allow_patterns=MODEL_FILES, ignore_patterns=["onnx/*", "openvino/*"]
+                )
+            )
+        except Exception as error:  # the Hub client's errors share no base class
+            reasons.append(_first_line(error))
+    raise InputError(f"{name!r} is not a folder, and the Hugging Face Hub did not supply it: {reasons[0]}")
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0] or type(error).__name__
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Without transformers' bars and its report on the pretraining heads that we leave out."""
+    log = transformers.logging
+    verbosity, hook = (
+        log.get_verbosity(),
+        log.set_tqdm_hook(lambda make, args, options: make(*args, **options | {"disable": True})),
+    )
+    log.set_verbosity_error()
+    try:
+        yield
+    finally:
+        log.set_verbosity(verbosity)
+        log.set_tqdm_hook(hook)
+
+
+def open_backbone(
+    folder: Path,
+    layers: int | None = None,
+    device: str | None = None,
+    *,
+    kind: Any = AutoModel,
+    seed: int = 0,
+    **settings: Any,
+) -> tuple[PreTrainedModel, Any]:
+    """The model, cut to its first `layers`, and its tokenizer. `seed` fixes any new head's weights."""
+    if not (folder / "config.json").is_file():
+        raise InputError(f"{folder} is not a model folder: it has no config.json.")
+    if not any(folder.glob("*.safetensors")):
+        raise InputError(f"{folder} has no .safetensors weights. Pickled weights (.bin) are not opened.")
+    try:
+        with quiet(), seeded(seed):
+            config = AutoConfig.from_pretrained(folder, trust_remote_code=False, **settings)
+            if layers is not None:
+                if not 1 <= layers <= config.num_hidden_layers:
+                    raise ValueError(f"layers must be from 1 to {config.num_hidden_layers}, not {layers}.")
+                config.num_hidden_layers = layers
+            if config.is_encoder_decoder:
+                raise ValueError(f"{config.model_type} is an encoder-decoder model, not a BERT-like one.")
+            tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+            model, report = kind.from_pretrained(
+                folder,
+                config=config,
+                use_safetensors=True,
+                trust_remote_code=False,
+                dtype=torch.float32,
+                output_loading_info=True,
+            )
+    except Exception as error:  # a damaged folder fails in many libraries, each in its own way
+        raise InputError(f"The model in {folder} can't be opened: {_first_line(error)}") from error
+    # transformers fills both of these gaps silently, and the vectors are then nonsense.
+    if missing := [key for key in report["missing_keys"] if "pooler" not in key and "classifier" not in key]:
+        raise InputError(f"The weights in {folder} are incomplete: {min(missing)} is missing.")
+    if len(tokenizer) <= len(tokenizer.all_special_ids) or not hasattr(tokenizer, "backend_tokenizer"):
+        raise InputError(f"{folder} has no usable tokenizer (tokenizer.json).")
+    enable_packing(model)
+    return model.to(pick_device(device)).eval(), tokenizer
+
+
+def length_limit(model: PreTrainedModel, tokenizer: Any, wanted: int | None, pair: bool = False) -> int:
+    """`wanted` if the model can read so many tokens; by default, as many as it can."""
+    config = model.config
+    positions = getattr(config, "max_position_embeddings", 100_000)
+    if config.model_type in POSITIONS_AFTER_PAD:
+        positions -= config.pad_token_id + 1
+    if wanted is None:
+        return min(positions, tokenizer.model_max_length)
+    least = tokenizer.num_special_tokens_to_add(pair) + 1 + pair
+    if not least <= wanted <= positions:
+        raise InputError(f"max_length must be from {least} to {positions} for this model, not {wanted}.")
+    return wanted

@@ -1,0 +1,52 @@
+"""Progress bars that stay out of saved notebooks and of logs."""
+
+import os
+import sys
+from typing import Any, TextIO
+
+from tqdm import tqdm
+
+
+def headless() -> bool:
+    """Is this a notebook's kernel that nobody sits at? papermill forbids `input()`; Jupyter doesn't."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    kernel = getattr(shell, "kernel", None)
+    return kernel is not None and not kernel.get_parent().get("content", {}).get("allow_stdin", False)
+
+
+def _terminal() -> TextIO:
+    if not headless():
+        return sys.stderr
+    # ipykernel redirects descriptor 2 into the notebook, and keeps the real one under this name.
+    descriptor = getattr(sys.stderr, "_original_stdstream_copy", None) or 2
+    return os.fdopen(descriptor, "w", closefd=False, errors="replace")
+
+
+class _LogLines:
+    """Turns a bar's redrawing into whole lines, for a log file."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self.stream = stream
+
+    def write(self, text: str) -> None:
+        if text.strip():
+            print("    " + text.strip(), file=self.stream, flush=True)
+
+    def flush(self) -> None:
+        self.stream.flush()
+
+
+def progress(description: str, total: int, initial: int = 0, unit: str = "step") -> tqdm:
+    """A bar that appears only if the work takes a while."""
+    stream = _terminal()
+    style: dict[str, Any] = {"file": stream, "delay": 2}
+    if not stream.isatty() and (headless() or "ipykernel" not in sys.modules):
+        text = "{desc}: {n_fmt}/{total_fmt} [{elapsed}<{remaining}{postfix}]"
+        style = {
+            "file": _LogLines(stream),
+            "delay": 5,
+            "mininterval": 30,
+            "maxinterval": 60,
+            "bar_format": text,
+        }
+    return tqdm(desc=description, total=total, initial=initial, unit=unit, leave=False, **style)

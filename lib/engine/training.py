@@ -1,0 +1,164 @@
+"""The one training loop.
+
+Batch order, dropout and the learning rate are functions of (seed, update number), so a run that
+continues from a checkpoint does exactly what an uninterrupted one would have done.
+"""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from itertools import count, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+from torch import Tensor, nn
+
+from lib.engine import checkpoint as checkpoints
+from lib.engine.checkpoint import History
+from lib.engine.device import autocast, device_of, evaluating, seeded
+from lib.engine.progress import progress
+from lib.errors import InputError, TrainingDiverged
+
+
+class Objective(nn.Module):
+    """A model with its loss: `forward` takes a list of examples and returns their mean loss."""
+
+    def learning(self, examples: Sequence[Any]) -> AbstractContextManager[None]:
+        """A context in which the whole run takes place."""
+        return nullcontext()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to train. The defaults are Sentence-BERT's."""
+
+    epochs: float = 1
+    steps: int | None = None  # a number of updates, instead of epochs
+    batch_size: int = 16  # examples per update
+    accumulate: int = 1  # passes into which a batch is split, to save memory
+    learning_rate: float = 2e-5
+    warmup: float = 0.1  # share of the updates; linear decay to zero follows
+    weight_decay: float = 0.01
+    clip: float = 1.0
+    evaluations: int = 1  # dev scores, evenly spaced, the last at the end
+    keep_best: bool = True  # end with the weights that scored best on dev
+    mixed_precision: bool = True
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name in ("epochs", "steps", "batch_size", "accumulate", "learning_rate", "clip", "evaluations"):
+            value = getattr(self, name)
+            if value is not None and not value > 0:
+                raise InputError(f"{name} must be above 0, not {value}.")
+
+    def total_steps(self, examples: int) -> int:
+        return self.steps or math.ceil(self.epochs * math.ceil(examples / self.batch_size))
+
+    def rate_at(self, step: int, total: int) -> float:
+        warm = math.ceil(self.warmup * total)
+        return self.learning_rate * ((step + 1) / warm if step < warm else (total - step) / (total - warm))
+
+
+def batches(examples: int, recipe: Recipe) -> Iterator[np.ndarray]:
+    """Indices of each update's examples, reshuffled every epoch, for ever."""
+    for epoch in count():
+        order = np.random.default_rng([recipe.seed, epoch]).permutation(examples)
+        yield from np.split(order, range(recipe.batch_size, examples, recipe.batch_size))
+
+
+def make_optimizer(model: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
+    trained = [p for p in model.parameters() if p.requires_grad]
+    groups = [
+        {"params": [p for p in trained if p.ndim > 1], "weight_decay": recipe.weight_decay},
+        {"params": [p for p in trained if p.ndim <= 1], "weight_decay": 0.0},  # biases and LayerNorm
+    ]
+    return torch.optim.AdamW(groups, lr=recipe.learning_rate, eps=1e-6, fused=True)
+
+
+def _backward(accelerator: Accelerator, model: nn.Module, batch: list[Any], recipe: Recipe) -> float:
+    """Add up the gradient of the batch's mean loss, in `recipe.accumulate` passes."""
+    size, total = math.ceil(len(batch) / recipe.accumulate), 0.0
+    for start in range(0, len(batch), size):
+        part = batch[start : start + size]
+        with autocast(device_of(model), recipe.mixed_precision):
+            loss = model(part) * (len(part) / len(batch))
+        accelerator.backward(loss)
+        total += loss.item()
+    return total
+
+
+def train(
+    objective: Objective,
+    examples: Sequence[Any],
+    recipe: Recipe,
+    *,
+    dev_score: Callable[[], float] | None = None,
+    checkpoint: Path | None = None,
+    checkpoint_seconds: float = 60,
+    stop_at: int | None = None,
+    name: str = "training",
+) -> History:
+    """Train `objective` in place. A higher `dev_score()` is better.
+
+    With a `checkpoint` file, an interrupted run continues and a finished one is only loaded.
+    `stop_at` pauses after so many updates of the full schedule.
+    """
+    if len(examples) == 0:
+        raise InputError("There are no training examples.")
+    total = recipe.total_steps(len(examples))
+    end = total if stop_at is None else min(stop_at, total)
+    dev_steps = {math.ceil(total * (i + 1) / recipe.evaluations) for i in range(recipe.evaluations)}
+    accelerator = Accelerator(device_placement=False)
+
+    with objective.learning(examples), seeded(recipe.seed):
+        optimizer = make_optimizer(objective, recipe)
+        best: dict[str, Tensor] = {}
+        history = History()
+        if checkpoint:
+            history, best = checkpoints.restore(checkpoint, objective, optimizer)
+        start = len(history.losses)
+        model, optimizer = accelerator.prepare(objective.train(), optimizer)
+        began, saved = time.perf_counter() - history.seconds, time.perf_counter()
+
+        with progress(name, end, initial=start) as bar:
+            for step, indices in islice(enumerate(batches(len(examples), recipe)), start, end):
+                torch.manual_seed(int(np.random.SeedSequence([recipe.seed, step]).generate_state(1)[0]))
+                loss = _backward(accelerator, model, [examples[i] for i in indices], recipe)
+                norm = float(accelerator.clip_grad_norm_(model.parameters(), recipe.clip))
+                if not math.isfinite(loss + norm):
+                    optimizer.zero_grad()
+                    raise TrainingDiverged(
+                        f"{name} stopped at update {step + 1} of {total}: the loss is {loss:.4g} and its "
+                        f"gradient's norm {norm:.4g}. Check the labels, or lower the learning rate."
+                    )
+                for group in optimizer.param_groups:
+                    group["lr"] = recipe.rate_at(step, total)
+                optimizer.step()
+                optimizer.zero_grad()
+                history.losses.append(loss)
+                bar.set_postfix(loss=loss, refresh=False)
+                bar.update()
+
+                done = step + 1
+                if dev_score and done in dev_steps:
+                    with evaluating(objective):
+                        score = float(dev_score())
+                    if recipe.keep_best and all(score > earlier for _, earlier in history.dev):
+                        best = {key: x.to("cpu", copy=True) for key, x in objective.state_dict().items()}
+                    history.dev.append((done, score))
+                if done == total and best:
+                    objective.load_state_dict(best)
+                    best = {}
+                history.seconds = time.perf_counter() - began
+                if checkpoint and (done == end or time.perf_counter() - saved > checkpoint_seconds):
+                    checkpoints.save(
+                        checkpoint, history, objective, optimizer if done < total else None, best
+                    )
+                    saved = time.perf_counter()
+    objective.eval()
+    return history

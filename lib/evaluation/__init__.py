@@ -1,0 +1,1 @@
+"""Metrics, probes, intervals and verdicts."""

@@ -1,0 +1,48 @@
+"""The cross-encoder: BERT reads `[CLS] a [SEP] b [SEP]` and scores the pair from the first state."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+from torch import Tensor
+from transformers import PreTrainedModel
+
+from lib.engine.device import autocast
+from lib.engine.model import TextModel
+from lib.engine.packing import Packed, token_states
+from lib.engine.text import TextReader, as_pairs
+from lib.errors import InputError
+from lib.sbert.pooling import cls_pool
+
+ARCHITECTURES = ("bert", "distilbert", "roberta", "xlm-roberta", "mpnet", "electra")
+
+
+class CrossEncoder(TextModel):
+    """Wraps a transformers sequence classifier with one output."""
+
+    dimension = 1
+
+    def __init__(self, classifier: PreTrainedModel, reader: TextReader) -> None:
+        if classifier.config.model_type not in ARCHITECTURES:
+            raise InputError(
+                f"Cross-encoders can be {', '.join(ARCHITECTURES)}, not {classifier.config.model_type}."
+            )
+        super().__init__(classifier, reader)
+
+    def rows(self, packed: Packed) -> Tensor:
+        model: Any = self.backbone
+        first = cls_pool(token_states(model.base_model, packed), packed.lengths).float()  # (B, width)
+        with autocast(first.device, enabled=False):  # bf16 would round close scores into ties
+            match model.config.model_type:  # each family spells "dense, squash, dense" its own way
+                case "bert":
+                    return model.classifier(model.dropout(model.bert.pooler(first[:, None])))
+                case "distilbert":
+                    return model.classifier(model.dropout(model.pre_classifier(first).relu()))
+            return model.classifier(first[:, None])
+
+    def score(
+        self, texts_a: Iterable[str], texts_b: Iterable[str], *, mixed_precision: bool = False
+    ) -> np.ndarray:
+        """A score from 0 to 1 for each pair (texts_a[i], texts_b[i])."""
+        return expit(self.infer(as_pairs(texts_a, texts_b), mixed_precision)[:, 0])

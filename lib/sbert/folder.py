@@ -1,0 +1,236 @@
+"""Model folders in sentence-transformers' layout: its old and new forms are read, the old is written."""
+
+import json
+import os
+import shutil
+import uuid
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import nn
+from transformers import AutoModelForSequenceClassification
+
+from lib.engine.device import device_of
+from lib.engine.pretrained import length_limit, locate, open_backbone, quiet
+from lib.engine.text import TextReader
+from lib.errors import InputError
+from lib.files import write_json
+from lib.sbert.bi_encoder import BiEncoder, Dense, Normalize
+from lib.sbert.cross_encoder import CrossEncoder
+
+FORMAT = 1
+MANIFEST = "sentlab.json"
+Where = str | os.PathLike[str]
+
+# In the order in which the old form joins them.
+POOLING_FLAGS = {
+    "cls": "pooling_mode_cls_token",
+    "max": "pooling_mode_max_tokens",
+    "mean": "pooling_mode_mean_tokens",
+    "mean_sqrt_len_tokens": "pooling_mode_mean_sqrt_len_tokens",
+    "weightedmean": "pooling_mode_weightedmean_tokens",
+    "lasttoken": "pooling_mode_lasttoken",
+}
+# A config names its activation by import path. Only these are built, and nothing is imported.
+ACTIVATIONS = {kind.__name__: kind for kind in (nn.Identity, nn.Tanh, nn.ReLU, nn.GELU, nn.Sigmoid, nn.SiLU)}
+
+
+def _read(path: Path, optional: bool = False) -> Any:
+    if optional and not path.exists():
+        return {}
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} can't be read: {error}") from None
+
+
+def _read_modules(root: Path) -> list[tuple[str, Path]]:
+    """(kind, folder) of the backbone, the pooling and what follows. None for a plain backbone."""
+    if not (root / "modules.json").exists():
+        if any(root.glob("*_Pooling")) or (root / MANIFEST).exists():
+            raise InputError(f"{root} is a sentence encoder's folder, but its modules.json is missing.")
+        return []
+    listed = _read(root / "modules.json")
+    modules = [(entry["type"].rpartition(".")[2], root / entry["path"]) for entry in listed]
+    for index, entry in enumerate(listed):
+        allowed = ("Transformer",) if index == 0 else ("Pooling",) if index == 1 else ("Dense", "Normalize")
+        if not entry["type"].startswith("sentence_transformers.") or modules[index][0] not in allowed:
+            raise InputError(
+                f"{root}: module {index} is {entry['type']}, where sentlab supports {' or '.join(allowed)}."
+            )
+    if len(modules) < 2:
+        raise InputError(f"{root}: modules.json lists no pooling, so this is not a sentence encoder.")
+    return modules
+
+
+def _read_pooling(folder: Path, prompt: str) -> list[str]:
+    config = _read(folder / "config.json")
+    if prompt and not config.get("include_prompt", True):
+        raise InputError(f"{folder}: pooling that leaves out the prompt is not supported.")
+    modes = (
+        config.get("pooling_mode")
+        or [mode for mode, flag in POOLING_FLAGS.items() if config.get(flag)]
+        or "mean"
+    )
+    return [modes] if isinstance(modes, str) else modes
+
+
+def _read_dense(folder: Path) -> Dense:
+    config = _read(folder / "config.json")
+    activation = config.get("activation_function", "Tanh")
+    kind = ACTIVATIONS.get(activation.rpartition(".")[2])
+    if kind is None or config.get("use_residual"):
+        raise InputError(
+            f"{folder}: only a plain Dense layer with one of {', '.join(ACTIVATIONS)} is supported."
+        )
+    dense = Dense(nn.Linear(config["in_features"], config["out_features"], config.get("bias", True)), kind())
+    try:
+        dense.load_state_dict(load_file(folder / "model.safetensors"))
+    except (OSError, SafetensorError, RuntimeError):
+        raise InputError(
+            f"{folder} has no matching model.safetensors. Pickled weights (.bin) are not opened."
+        ) from None
+    return dense
+
+
+def load_encoder(
+    where: Where, pooling: str | None, layers: int | None, max_length: int | None, device: str | None
+) -> BiEncoder:
+    root = locate(where)
+    try:
+        if _read(root / MANIFEST, optional=True).get("format", FORMAT) > FORMAT:
+            raise InputError(f"{root} was saved by a newer sentlab. Upgrade to open it.")
+        modules = _read_modules(root)
+        base = modules[0][1] if modules else root
+        settings = _read(base / "sentence_bert_config.json", optional=not (root / MANIFEST).exists())
+        general = _read(root / "config_sentence_transformers.json", optional=True)
+        prompt = (
+            general["prompts"][general["default_prompt_name"]] if general.get("default_prompt_name") else ""
+        )
+        modes = [pooling] if pooling else _read_pooling(modules[1][1], prompt) if modules else ["mean"]
+        head = [_read_dense(folder) if kind == "Dense" else Normalize() for kind, folder in modules[2:]]
+    except (KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"The configuration in {root} is malformed: {error!r}") from error
+    if general.get("truncate_dim"):
+        raise InputError(f"{root}: truncate_dim is not supported. Remove it, and slice the vectors instead.")
+    backbone, tokenizer = open_backbone(base, layers, device)
+    if max_length is None and settings.get("max_seq_length"):
+        tokenizer.model_max_length = settings["max_seq_length"]
+    reader = TextReader(
+        tokenizer, length_limit(backbone, tokenizer, max_length), settings.get("do_lower_case", False), prompt
+    )
+    return BiEncoder(backbone, reader, modes, head).to(device_of(backbone)).eval()
+
+
+def load_cross_encoder(
+    name_or_folder: Where,
+    *,
+    layers: int | None = None,
+    max_length: int | None = None,
+    device: str | None = None,
+    seed: int = 0,
+) -> CrossEncoder:
+    """Open a pair scorer with one output, or give a plain backbone a new head drawn from `seed`."""
+    model, tokenizer = open_backbone(
+        locate(name_or_folder),
+        layers,
+        device,
+        kind=AutoModelForSequenceClassification,
+        seed=seed,
+        num_labels=1,
+    )
+    return CrossEncoder(
+        model, TextReader(tokenizer, length_limit(model, tokenizer, max_length, pair=True))
+    ).eval()
+
+
+def _write(encoder: BiEncoder, root: Path) -> None:
+    reader = encoder.reader
+    reader.tokenizer.model_max_length = reader.max_length
+    with quiet():
+        encoder.backbone.save_pretrained(root)
+        reader.tokenizer.save_pretrained(root)
+    write_json(
+        root / "sentence_bert_config.json",
+        {"max_seq_length": reader.max_length, "do_lower_case": reader.lower_case},
+    )
+    prompts = (
+        {"prompts": {"default": reader.prefix}, "default_prompt_name": "default"} if reader.prefix else {}
+    )
+    write_json(root / "config_sentence_transformers.json", {"similarity_fn_name": "cosine", **prompts})
+
+    pooling: dict[str, Any] = {
+        POOLING_FLAGS[mode]: mode in encoder.pooling for mode in ("cls", "max", "mean")
+    }
+    if list(encoder.pooling) != sorted(set(encoder.pooling)):  # an order that the old form can't express
+        pooling = {"pooling_mode": list(encoder.pooling)}
+    write_json(
+        root / "1_Pooling/config.json",
+        {"word_embedding_dimension": encoder.backbone.config.hidden_size, **pooling},
+    )
+
+    kinds = ["Transformer", "Pooling", *(type(layer).__name__ for layer in encoder.head)]
+    modules = [
+        {
+            "idx": i,
+            "name": str(i),
+            "path": f"{i}_{kind}" if i else "",
+            "type": f"sentence_transformers.models.{kind}",
+        }
+        for i, kind in enumerate(kinds)
+    ]
+    for layer, module in zip(encoder.head, modules[2:], strict=True):
+        if isinstance(layer, Dense):
+            folder, linear, activation = root / str(module["path"]), layer.linear, type(layer.activation)
+            config = {
+                "in_features": linear.in_features,
+                "out_features": linear.out_features,
+                "bias": linear.bias is not None,
+            }
+            write_json(
+                folder / "config.json",
+                config | {"activation_function": f"{activation.__module__}.{activation.__name__}"},
+            )
+            save_file(layer.state_dict(), folder / "model.safetensors")
+    write_json(root / "modules.json", modules)
+    write_json(root / MANIFEST, {"format": FORMAT, "files": _files(root)})
+
+
+def _files(root: Path) -> list[str]:
+    return sorted(path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file())
+
+
+def save_encoder(encoder: BiEncoder, where: Where) -> None:
+    """Build the folder aside and swap it in. Files that the user added to an earlier save stay."""
+    root = Path(where).expanduser().resolve()
+    if root.exists() and not (root / MANIFEST).exists() and (root.is_file() or any(root.iterdir())):
+        raise InputError(
+            f"{root} already holds something that sentlab did not save. Choose a new or empty folder."
+        )
+    if root == Path.cwd():
+        raise InputError("A model can't replace the current folder. Name a folder inside it.")
+    ours = {MANIFEST, *_read(root / MANIFEST, optional=True).get("files", [])}
+    new, old = (root.with_name(f".{root.name}.{uuid.uuid4().hex[:8]}.{age}") for age in ("new", "old"))
+    try:
+        new.mkdir(parents=True)
+        _write(encoder, new)
+        if root.exists():
+            replaced = {root / name for name in ours | set(_files(new))}
+            shutil.copytree(
+                root,
+                new,
+                symlinks=True,
+                dirs_exist_ok=True,
+                ignore=lambda folder, names: [name for name in names if Path(folder, name) in replaced],
+            )
+            root.rename(old)
+        new.rename(root)
+    except OSError as error:
+        raise InputError(f"The model can't be saved in {root}: {error}") from error
+    finally:
+        if old.exists() and not root.exists():
+            old.rename(root)
+        for leftover in (new, old):
+            shutil.rmtree(leftover, ignore_errors=True)

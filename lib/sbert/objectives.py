@@ -1,0 +1,108 @@
+"""The paper's three objectives, and the cross-encoder's.
+
+An example is a tuple: (a, b, label) for pairs, (anchor, positive, negative) for triplets. All the
+texts of a batch go through the one shared encoder in a single pass.
+"""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from lib.engine.device import device_of, seeded
+from lib.engine.training import Objective
+from lib.errors import InputError
+from lib.sbert.bi_encoder import BiEncoder
+from lib.sbert.cross_encoder import CrossEncoder
+
+Batch = Sequence[tuple[Any, ...]]
+
+# The seven rows of the paper's Table 6.
+FEATURES = ("u, v", "|u-v|", "u*v", "|u-v|, u*v", "u, v, u*v", "u, v, |u-v|", "u, v, |u-v|, u*v")
+
+
+class Siamese(Objective):
+    texts_per_example = 2
+
+    def __init__(self, encoder: BiEncoder) -> None:
+        super().__init__()
+        self.encoder = encoder
+
+    def _texts(self, batch: Batch) -> list[str]:
+        return [example[column] for column in range(self.texts_per_example) for example in batch]
+
+    def embed(self, batch: Batch) -> tuple[Tensor, ...]:
+        """A (B, dimension) matrix for each column of texts."""
+        return self.encoder(self._texts(batch)).chunk(self.texts_per_example)
+
+    def learning(self, examples: Batch) -> AbstractContextManager[None]:
+        return self.encoder.learning(self._texts(examples))
+
+
+def labels_of(batch: Batch, device: torch.device, dtype: torch.dtype = torch.float32) -> Tensor:
+    return torch.tensor([example[2] for example in batch], dtype=dtype, device=device)
+
+
+def pair_features(u: Tensor, v: Tensor, features: str) -> Tensor:
+    parts = {"u": u, "v": v, "|u-v|": (u - v).abs(), "u*v": u * v}
+    return torch.cat([parts[name] for name in features.split(", ")], dim=1)
+
+
+class Classification(Siamese):
+    """Cross-entropy of softmax(W [u; v; |u-v|]). W is thrown away after training."""
+
+    def __init__(
+        self, encoder: BiEncoder, features: str = "u, v, |u-v|", classes: int = 3, seed: int = 0
+    ) -> None:
+        super().__init__(encoder)
+        if features not in FEATURES:
+            raise InputError(f"Unknown features {features!r}. Choose from {FEATURES}.")
+        self.features = features
+        with seeded(seed):
+            self.classifier = nn.Linear(encoder.dimension * len(features.split(", ")), classes)
+        self.classifier.to(device_of(encoder))
+
+    def forward(self, batch: Batch) -> Tensor:
+        u, v = self.embed(batch)
+        logits = self.classifier(pair_features(u, v, self.features))
+        return F.cross_entropy(logits, labels_of(batch, u.device, torch.long))
+
+
+class Regression(Siamese):
+    """Mean squared error between cos(u, v) and a score from 0 to 1."""
+
+    def forward(self, batch: Batch) -> Tensor:
+        u, v = self.embed(batch)
+        return F.mse_loss(F.cosine_similarity(u, v), labels_of(batch, u.device))
+
+
+class Triplet(Siamese):
+    """max(‖a - p‖ - ‖a - n‖ + margin, 0), with Euclidean distances."""
+
+    texts_per_example = 3
+
+    def __init__(self, encoder: BiEncoder, margin: float = 1.0) -> None:
+        super().__init__(encoder)
+        self.margin = margin
+
+    def forward(self, batch: Batch) -> Tensor:
+        a, p, n = self.embed(batch)
+        return F.relu(F.pairwise_distance(a, p) - F.pairwise_distance(a, n) + self.margin).mean()
+
+
+class PairScoring(Objective):
+    """The cross-encoder's loss: binary cross-entropy against a soft label from 0 to 1."""
+
+    def __init__(self, encoder: CrossEncoder) -> None:
+        super().__init__()
+        self.encoder = encoder
+
+    def learning(self, examples: Batch) -> AbstractContextManager[None]:
+        return self.encoder.learning([(a, b) for a, b, _ in examples])
+
+    def forward(self, batch: Batch) -> Tensor:
+        logits = self.encoder([(a, b) for a, b, _ in batch])[:, 0]
+        return F.binary_cross_entropy_with_logits(logits, labels_of(batch, logits.device))
