@@ -20,7 +20,7 @@ def pick_device(name: str | None = None) -> torch.device:
 
 
 def precision(device: torch.device) -> str:
-    """The name "bf16" where the hardware multiplies it natively, else "fp32". `SENTLAB_PRECISION` overrides."""
+    """Use "bf16" where the hardware multiplies it natively, else "fp32". `SENTLAB_PRECISION` overrides."""
     if chosen := os.environ.get("SENTLAB_PRECISION"):
         if chosen not in ("bf16", "fp32"):
             raise InputError(f"SENTLAB_PRECISION must be bf16 or fp32, not {chosen!r}.")

@@ -1,0 +1,70 @@
+"""Every data set that the notebooks use: where it is published, and what its columns mean."""
+
+from dataclasses import dataclass
+
+PAIR = ("sentence1", "sentence2", "score")
+
+
+@dataclass(frozen=True)
+class Entry:
+    hub: str | None
+    columns: tuple[str, ...]  # as on the Hub: the texts, then the label, then any others
+    credit: str
+    config: str = "default"
+    scale: tuple[float, float] | None = None  # of graded labels; classes have none
+    classes: int | None = None
+    publisher: str = ""  # where to get a set that is not on the Hub
+
+
+CATALOGUE = {
+    "stsb": Entry("sentence-transformers/stsb", PAIR, "Cer et al. 2017", scale=(0, 1)),
+    **{
+        f"sts{year}": Entry(f"mteb/sts{year}-sts", PAIR, f"Agirre et al., SemEval 20{year}", scale=(0, 5))
+        for year in range(12, 17)
+    },
+    "sickr": Entry("mteb/sickr-sts", PAIR, "Marelli et al. 2014", scale=(1, 5)),
+    "all_nli": Entry(
+        "sentence-transformers/all-nli",
+        ("premise", "hypothesis", "label"),  # 0 entailment, 1 neutral, 2 contradiction
+        "Bowman et al. 2015; Williams et al. 2018",
+        config="pair-class",
+        classes=3,
+    ),
+    "glue_pairs": Entry(
+        "nyu-mll/glue",
+        ("sentence1", "sentence2", "label"),
+        "Dolan & Brockett 2005; Wang et al. 2018",
+        config="mrpc",
+        classes=2,
+    ),
+    "glue_single": Entry(
+        "nyu-mll/glue",
+        ("sentence", "label"),
+        "Socher et al. 2013; Wang et al. 2018",
+        config="sst2",
+        classes=2,
+    ),
+    "bws": Entry(
+        None,
+        ("argument1", "argument2", "score", "topic"),
+        "Thakur et al. 2021",
+        scale=(0, 1),
+        publisher="https://tudatalib.ulb.tu-darmstadt.de/handle/tudatalib/2496.2",
+    ),
+    "senteval": Entry(
+        None,
+        ("text", "label"),
+        "Pang & Lee; Hu & Liu; Wiebe et al.; Li & Roth",
+        config="mr",
+        publisher="https://github.com/facebookresearch/SentEval (data/downstream)",
+    ),
+    "wikipedia_sections": Entry(
+        "sentence-transformers/wikipedia-sections",
+        ("anchor", "positive", "negative"),
+        "Wikipedia's authors; Ein Dor et al. 2018",
+        config="triplet",
+    ),
+    "wikitext": Entry(
+        "Salesforce/wikitext", ("text",), "Wikipedia's authors; Merity et al. 2016", config="wikitext-2-v1"
+    ),
+}

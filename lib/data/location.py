@@ -1,0 +1,36 @@
+"""What `--data` means. Kept free of heavy imports, so that the command can check it at once."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from lib.errors import InputError
+
+FORMAT = 1  # of a set's source.json; a file without the field is format 1
+
+
+def resolve(where: str) -> str:
+    """Either "sample", "hub" or the absolute path of a data folder."""
+    if where in ("sample", "hub"):
+        return where
+    folder = Path(where).expanduser()
+    if not folder.is_dir():
+        raise InputError(f"The data must be sample, hub or a data folder, and there is no folder {where!r}.")
+    if not any(folder.glob("*/*/*.parquet")):
+        raise InputError(f"{where!r} is not a data folder: it holds no <name>/<config>/<split>.parquet.")
+    return str(folder.resolve())
+
+
+def describe(folder: Path) -> dict[str, Any]:
+    """A set's source.json, which says whether it is the whole official set."""
+    path = folder / "source.json"
+    if not path.exists():
+        return {"complete": False, "note": "It has no source.json, so it may not be the official set."}
+    try:
+        source = json.loads(path.read_bytes())
+        newer = source.get("format", 1) > FORMAT
+    except (ValueError, AttributeError, TypeError) as error:
+        raise InputError(f"{path} can't be read: {error}") from None
+    if newer:
+        raise InputError(f"{path} was written by a newer sentlab. Upgrade to read it.")
+    return dict(source)

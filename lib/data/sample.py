@@ -1,0 +1,98 @@
+"""The built-in sample: a stand-in for each catalogue set, generated from `grammar`."""
+
+import random
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from lib.data.catalogue import CATALOGUE
+from lib.data.grammar import TOPICS, Scene, likeness, say, scenes
+from lib.errors import MissingData
+
+NOTE = "Generated stand-in, model-labelled."
+GUESSES = (" for the first time", " to win a bet", " before lunch", " while a friend waits", " in a hurry")
+
+# The project's own sentences, for every example that a notebook shows.
+EXAMPLES = {
+    "weather": [
+        "It rained all through the night.",
+        "A storm flooded the coast road.",
+        "Tomorrow will be sunny and warm.",
+        "Thick fog is expected by dawn.",
+        "Snow has closed the mountain pass.",
+    ],
+    "food": [
+        "The soup needs a little more salt.",
+        "She baked two loaves of rye bread.",
+        "We ordered noodles and dumplings.",
+        "Fry the onions until they are golden.",
+        "This cheese goes well with pears.",
+    ],
+    "computers": [
+        "My laptop will not start.",
+        "The update broke the printer driver.",
+        "I forgot the password to my account.",
+        "Back up your files before reinstalling.",
+        "The server ran out of memory.",
+    ],
+    "money": [
+        "The rent goes up in March.",
+        "He paid off his loan early.",
+        "Shares fell sharply on Monday.",
+        "The bank charges a fee for transfers.",
+        "Our budget leaves nothing for savings.",
+    ],
+}
+
+Row = tuple[Any, ...]
+
+
+def _scored(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
+    wanted = rng.random()  # spreads the scores over the whole scale
+    other = min(rng.sample(pool, len(pool)), key=lambda candidate: abs(likeness(scene, candidate) - wanted))
+    return say(scene, rng), say(other, rng), likeness(scene, other)
+
+
+def _argument(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
+    return *_scored(scene, [other for other in pool if other.topic == scene.topic], rng), scene.topic
+
+
+def _paraphrase(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
+    a, b, score = _scored(scene, pool, rng)
+    return a, b, int(score >= 0.6)
+
+
+def _inference(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
+    label = rng.randrange(3)
+    other = rng.choice([s for s in pool if s.action != scene.action]) if label == 2 else scene
+    return say(scene, rng), say(other, rng, rng.choice(GUESSES) if label == 1 else ""), label
+
+
+def _labelled(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
+    return say(scene, rng), TOPICS.index(scene.topic) % 2
+
+
+def _triplet(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
+    positive = rng.choice([s for s in pool if s.topic == scene.topic])
+    negative = rng.choice([s for s in pool if s.topic != scene.topic])
+    return say(scene, rng), say(positive, rng), say(negative, rng)
+
+
+MAKERS: dict[str, Callable[[Scene, list[Scene], random.Random], Row]] = {
+    **{name: _scored for name, entry in CATALOGUE.items() if entry.scale},
+    "bws": _argument,
+    "glue_pairs": _paraphrase,
+    "all_nli": _inference,
+    "glue_single": _labelled,
+    "senteval": _labelled,
+    "wikipedia_sections": _triplet,
+}
+
+
+def table(name: str, config: str, split: str) -> pd.DataFrame:
+    if name not in MAKERS:
+        raise MissingData(f"The built-in sample has no stand-in for {name}. Use --data hub or a data folder.")
+    rng, pool = random.Random(f"{name}/{config}/{split}"), scenes(split)
+    made = [MAKERS[name](rng.choice(pool), pool, rng) for _ in range(640 if split == "train" else 160)]
+    return pd.DataFrame(made, columns=list(CATALOGUE[name].columns))

@@ -1,0 +1,130 @@
+"""95% intervals for a score and for the difference between two, over test items and seeds."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import rankdata
+
+from lib.errors import InputError
+from lib.evaluation.similarity import spearman
+
+DRAWS = 1_000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        digits = 0 if abs(self.value) >= 1_000 else 2
+        return f"{self.value:,.{digits}f} [{self.low:,.{digits}f}, {self.high:,.{digits}f}]"
+
+
+def _around(value: float, draws: np.ndarray) -> Estimate:
+    low, high = np.percentile(draws, [2.5, 97.5])
+    return Estimate(float(value), float(low), float(high))
+
+
+class Arm:
+    """One side of a comparison: for each training seed, an outcome for each test item.
+
+    With `gold`, the outcomes are predicted scores and the metric is Spearman × 100. Without, they are
+    hits and misses and the metric is accuracy in %. Items that share a `groups` value are resampled
+    together. A model that we did not train has no seed to vary: mark it `trained=False`.
+    """
+
+    def __init__(
+        self,
+        runs: ArrayLike,
+        gold: ArrayLike | None = None,
+        *,
+        trained: bool = True,
+        groups: ArrayLike | None = None,
+    ) -> None:
+        self.runs = np.atleast_2d(np.asarray(runs, float))  # (seeds, items)
+        self.gold = None if gold is None else np.asarray(gold, float)
+        self.groups = np.arange(self.runs.shape[1]) if groups is None else np.asarray(groups)
+        self.trained = trained
+        self.scores = np.array(
+            [100 * run.mean() if self.gold is None else spearman(run, self.gold) for run in self.runs]
+        )
+        self.score = float(self.scores.mean())
+
+    @property
+    def spread(self) -> float | None:
+        """The standard deviation between seeds, if there are several."""
+        return float(self.scores.std(ddof=1)) if len(self.scores) > 1 else None
+
+    @cached_property
+    def draws(self) -> np.ndarray:
+        """The score on resampled test sets. Every arm draws the same sets, which pairs them."""
+        rng = np.random.default_rng(0)
+        names, group_of_item = np.unique(self.groups, return_inverse=True)
+        draws = []
+        for _ in range(DRAWS):
+            copies = np.bincount(rng.integers(len(names), size=len(names)), minlength=len(names))
+            items = np.repeat(np.arange(len(group_of_item)), copies[group_of_item])
+            runs = self.runs[:, items]
+            draws.append(
+                runs.mean() if self.gold is None else _rank_correlations(runs, self.gold[items]).mean()
+            )
+        return 100 * np.array(draws)
+
+    def seed_variance(self, borrowed: float | None) -> float:
+        """How far the mean over seeds may be off. A single seed has to borrow a spread."""
+        spread = borrowed if self.spread is None else self.spread
+        return (spread or 0.0) ** 2 / len(self.scores) if self.trained else 0.0
+
+    def estimate(self, spread: float | None = None) -> Estimate:
+        return _around(self.score, self.draws + _noise(self.seed_variance(spread)))
+
+
+class Suite(Arm):
+    """One model's mean score over several test sets, each of which counts equally."""
+
+    def __init__(self, arms: Iterable[Arm]) -> None:
+        self.arms = list(arms)
+        self.gold = (
+            None if self.arms[0].gold is None else np.concatenate([np.asarray(arm.gold) for arm in self.arms])
+        )
+        self.groups = np.concatenate([arm.groups for arm in self.arms])
+        self.trained = self.arms[0].trained
+        self.scores = np.mean([arm.scores for arm in self.arms], axis=0)
+        self.score = float(self.scores.mean())
+
+    @cached_property
+    def draws(self) -> np.ndarray:
+        rng = np.random.default_rng(2)  # makes the sets independent, in the same way for every model
+        return np.mean([rng.permutation(arm.draws) for arm in self.arms], axis=0)
+
+
+def _rank_correlations(runs: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    x, y = (rankdata(values, axis=-1) - (len(gold) + 1) / 2 for values in (runs, gold))
+    return (x * y).sum(-1) / np.sqrt((x * x).sum(-1) * (y * y).sum()).clip(min=1e-12)
+
+
+def _noise(variance: float) -> np.ndarray:
+    return np.random.default_rng(1).normal(0, np.sqrt(variance), DRAWS)
+
+
+def compare(arm: Arm, baseline: Arm, spread: float | None = None) -> Estimate:
+    """arm − baseline by a paired bootstrap, widened by the spread between seeds.
+
+    A trained arm with one seed borrows `spread`, or else the other arm's.
+    """
+    if not np.array_equal(arm.groups, baseline.groups) or not np.array_equal(arm.gold, baseline.gold):  # type: ignore[arg-type]
+        raise InputError("A paired comparison needs both arms scored on the same items.")
+    variance = arm.seed_variance(spread or baseline.spread) + baseline.seed_variance(spread or arm.spread)
+    return _around(arm.score - baseline.score, arm.draws - baseline.draws + _noise(variance))
+
+
+def ratio(numerators: ArrayLike, denominators: ArrayLike) -> Estimate:
+    """The ratio of two total times, measured in turns, with the rounds resampled."""
+    top, bottom = np.asarray(numerators, float), np.asarray(denominators, float)
+    rounds = np.random.default_rng(0).integers(len(top), size=(DRAWS, len(top)))
+    return _around(top.sum() / bottom.sum(), top[rounds].sum(1) / bottom[rounds].sum(1))
