@@ -1,0 +1,95 @@
+"""Executing one notebook with papermill, in sentlab's own interpreter."""
+
+import logging
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client.kernelspec import KernelSpec
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
+
+# glibc hands large blocks back to the system as soon as they are freed, and training then pays to
+# fault the same memory in again at every step. Other C libraries ignore these settings.
+KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**30)}
+
+
+class NotebookFailed(Exception):
+    def __init__(self, message: str, bad_input: bool = False) -> None:
+        super().__init__(message)
+        self.bad_input = bad_input
+
+
+def _manager(environment: dict[str, str]) -> type[AsyncKernelManager]:
+    class OwnKernel(AsyncKernelManager):
+        """Ignores installed kernels: one called python3 may belong to another environment."""
+
+        @property
+        def kernel_spec(self) -> KernelSpec:
+            launch = ["-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=ERROR"]
+            return KernelSpec(argv=[sys.executable, *launch], language="python")
+
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+            await super().start_kernel(**options | {"env": KEEP_FREED_MEMORY | environment})
+
+    return OwnKernel
+
+
+def _announce(cell: Any, **_: Any) -> None:
+    if cell.cell_type == "markdown" and (heading := re.search(r"^##+ (.+)", cell.source, re.MULTILINE)):
+        print(f"  {heading[1]}", file=sys.stderr, flush=True)
+
+
+def execute(source: Path, target: Path, parameters: dict[str, Any], environment: dict[str, str]) -> None:
+    """Run `source` and save it as `target`, whether it succeeds or raises `NotebookFailed`."""
+    # papermill reads braces in a path as a template, so it only sees copies under a plain name.
+    target.write_bytes(source.read_bytes())
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    crash = None
+    try:
+        papermill.execute_notebook(
+            target,
+            target,
+            parameters,
+            kernel_name="python3",
+            language="python",
+            progress_bar=False,
+            kernel_manager_class=_manager(environment),
+            on_cell_start=_announce,
+        )
+    except papermill.PapermillExecutionError:
+        pass  # found below, together with the sys.exit(0) that papermill takes for success
+    except DeadKernelError:
+        crash = "the kernel died (killed, or out of memory?)"
+    except (RuntimeError, nbformat.ValidationError) as error:
+        crash = str(error)
+    notebook = nbformat.read(target, as_version=4)
+    for key in ("input_path", "output_path"):
+        notebook.metadata.get("papermill", {}).pop(key, None)
+    nbformat.write(notebook, target)
+    _raise_if_failed(notebook, crash)
+
+
+def _raise_if_failed(notebook: Any, crash: str | None) -> None:
+    started = [
+        cell
+        for cell in notebook.cells
+        if cell.cell_type == "code" and cell.metadata.get("papermill", {}).get("start_time")
+    ]
+    if not started:
+        if crash:
+            raise NotebookFailed(crash)
+        return
+    cell = started[-1]
+    first_line = cell.source.strip().partition("\n")[0]
+    place = f"code cell {len(started)} ({first_line:.60})"
+    if crash:
+        raise NotebookFailed(f"{place}: {crash}")
+    if cell.metadata.papermill.get("exception"):
+        error = next((output for output in cell.outputs if output.output_type == "error"), {})
+        if error.get("ename") in ("InputError", "MissingData"):
+            raise NotebookFailed(error["evalue"], bad_input=True)
+        raise NotebookFailed(f"{place}: {error.get('ename', 'Error')}: {error.get('evalue', '')}")

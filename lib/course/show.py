@@ -1,0 +1,53 @@
+"""Putting text, tables and `lib`'s own source into a notebook's output."""
+
+import html
+import inspect
+import re
+from collections.abc import Callable
+from typing import Any
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from IPython.display import HTML, Markdown, display
+from matplotlib.figure import Figure
+
+from lib.engine.progress import headless
+
+
+def say(markdown: str) -> None:
+    display(Markdown(markdown))
+
+
+def literal(text: str) -> str:
+    """Text that Markdown will show as it is."""
+    return re.sub(r"([\\`*_\[\]$|])", r"\\\1", html.escape(text, quote=False))
+
+
+def source(*things: Any) -> None:
+    """The code that really runs, not a copy of it."""
+    code = "\n\n".join(inspect.cleandoc("\n" + inspect.getsource(thing)) + "\n" for thing in things)
+    files = dict.fromkeys(f"`{thing.__module__.replace('.', '/')}.py`" for thing in things)
+    say(f"From {', '.join(files)}:\n\n```python\n{code}```")
+
+
+def table(frame: pd.DataFrame) -> None:
+    with pd.option_context("display.max_colwidth", None):
+        display(HTML(frame.to_html(float_format="{:,.2f}".format, na_rep="–", border=0)))
+
+
+def playground(draw: Callable[[list[str]], Figure], lines: list[str]) -> None:
+    """A text box that redraws a figure from its lines. A headless run gets a still picture."""
+
+    def redraw(text: str) -> None:
+        if typed := [line for line in text.split("\n") if line.strip()]:
+            figure = draw(typed)
+            display(figure)
+            plt.close(figure)
+
+    if headless():
+        redraw("\n".join(lines))
+        return
+    import ipywidgets
+
+    box = ipywidgets.Textarea("\n".join(lines), rows=len(lines) + 2, layout={"width": "90%"})
+    ipywidgets.interact_manual.options(manual_name="Redraw")(redraw, text=box)
