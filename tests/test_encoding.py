@@ -1,0 +1,115 @@
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from sentence_transformers import CrossEncoder, SentenceTransformer
+from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
+from transformers import AutoModelForSequenceClassification
+
+import lib
+from lib.engine import model as engine
+from lib.engine.packing import token_batches
+from lib.engine.text import TruncationWarning
+from lib.sbert import load_cross_encoder
+from lib.sbert.pooling import cls_pool, max_pool, mean_pool
+
+ARCHITECTURES = ["bert", "distilbert", "roberta", "xlm-roberta", "mpnet"]
+
+
+def test_pooling_by_hand():
+    states, lengths = torch.tensor([[-1.0, -2], [-3, -4], [9, 9]]), torch.tensor([2, 1])
+    assert mean_pool(states, lengths).tolist() == [[-2, -3], [9, 9]]
+    assert max_pool(states, lengths).tolist() == [[-1, -2], [9, 9]]
+    assert cls_pool(states, lengths).tolist() == [[-1, -2], [9, 9]]
+
+
+@pytest.mark.parametrize("pooling", ["mean", "max", "cls"])
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_vectors_equal_sentence_transformers(tiny, texts, architecture, pooling):
+    oracle = SentenceTransformer(
+        modules=[Transformer(tiny(architecture)), Pooling(16, pooling)], device="cpu"
+    )
+    ours = lib.load(tiny(architecture), pooling=pooling)
+    np.testing.assert_allclose(ours.encode(texts), oracle.encode(texts), atol=1e-5)
+    np.testing.assert_allclose(ours.encode("tea"), ours.encode(["w " * 60, "tea"])[1], atol=1e-5)
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_cross_encoder_equals_sentence_transformers(tiny, pairs, architecture):
+    folder = tiny(architecture, AutoModelForSequenceClassification)
+    a, b, _ = zip(*pairs, strict=True)
+    expected = CrossEncoder(folder, device="cpu").predict(list(zip(a, b, strict=True)))
+    np.testing.assert_allclose(load_cross_encoder(folder).score(a, b), expected, atol=1e-5)
+
+
+def test_many_texts_keep_their_order_across_chunks(tiny, encoder, monkeypatch):
+    monkeypatch.setattr(engine, "CHUNK", 70)
+    rng = np.random.default_rng(0)
+    many = ["".join(rng.choice(list("abcde "), rng.integers(60))) for _ in range(300)]
+    expected = SentenceTransformer(tiny(), device="cpu").encode(many)
+    np.testing.assert_allclose(encoder.encode(many), expected, atol=1e-5)
+    assert not any("forward" in vars(layer) for layer in encoder.modules())  # prepacked weights are gone
+
+
+def test_repeats_are_computed_once_and_nothing_is_padded(encoder):
+    shapes = []
+    encoder.backbone.get_input_embeddings().register_forward_hook(
+        lambda _, ids, __: shapes.append(ids[0].shape)
+    )
+    encoder.encode(["ab", "abcd", "ab"])
+    encoder(["ab", "abcd", "ab"])
+    assert shapes == [(1, 4 + 6)] * 2
+
+
+def test_empty_input_and_a_bare_text(encoder):
+    assert encoder.encode([]).shape == (0, 16)
+    blank = encoder.encode(["", " "])
+    assert blank.shape == (2, 16) and blank.dtype == np.float32 and np.isfinite(blank).all()
+    assert encoder.encode("green gate").shape == (16,)
+    assert len(encoder.encode(["tea\nfor two", "", "café 🙂", "a\u2028b"])) == 4
+
+
+@pytest.mark.parametrize("wrap", [lambda x: pd.Series(x, index=[7, 0, 3]), np.array, iter, tuple])
+def test_any_sequence_reads_like_a_list(encoder, texts, wrap):
+    np.testing.assert_array_equal(encoder.encode(wrap(texts[:3])), encoder.encode(texts[:3]))
+
+
+@pytest.mark.parametrize("item", [float("nan"), None, 7, b"tea", ["a", "b"], "\ud800"])
+def test_a_bad_item_is_named(encoder, item):
+    with pytest.raises(lib.InputError, match="Item 1 "):
+        encoder.encode(["Ferry at noon", item])
+
+
+@pytest.mark.parametrize("bad", [None, pd.DataFrame({"text": ["a"]}), {"a": "b"}, {"a"}])
+def test_containers_that_would_mislead_are_refused(encoder, bad):
+    with pytest.raises(lib.InputError, match="sequence of texts"):
+        encoder.encode(bad)
+
+
+def test_truncation_warns_once_with_a_count(tiny):
+    with pytest.warns(TruncationWarning, match="2 of 3") as caught:
+        vectors = lib.load(tiny(), max_length=6).encode(["abcd", "abcde", "abcdefgh"])
+    assert len(caught) == 1
+    np.testing.assert_allclose(vectors[1:], vectors[[0, 0]], atol=1e-6)
+
+
+def test_similarity_by_hand(encoder):
+    np.testing.assert_allclose(
+        encoder.similarity([[3, 4], [0, 0]], [[4, 3], [0, 2]]), [[0.96, 0.8], [0, 0]], atol=1e-6
+    )
+    with pytest.raises(lib.InputError, match="encode first"):
+        encoder.similarity(["tea"], ["sea"])
+
+
+def test_token_batches_cover_everything_within_budget():
+    lengths = np.random.default_rng(0).integers(1, 120, 500).tolist()
+    batches = list(token_batches(lengths, 100))
+    assert sorted(i for batch in batches for i in batch) == list(range(500))
+    assert all(len(batch) == 1 or len(batch) * max(lengths[i] for i in batch) <= 100 for batch in batches)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
+def test_cuda_agrees_with_the_cpu(tiny, encoder, texts):
+    on_gpu, expected = lib.load(tiny(), device="cuda"), encoder.encode(texts)
+    np.testing.assert_allclose(on_gpu.encode(texts), expected, atol=1e-4)
+    assert encoder.similarity(on_gpu.encode(texts, mixed_precision=True), expected).diagonal().min() > 0.99

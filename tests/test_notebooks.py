@@ -1,0 +1,73 @@
+import re
+import runpy
+from pathlib import Path
+
+import nbformat
+import pytest
+import torch
+
+from lib.cli import main
+from lib.course import record
+from lib.course.exercises import feedback
+from lib.course.parameters import declared
+from lib.course.runner import lessons
+
+ROOT = Path(__file__).parents[1]
+LESSONS = list(lessons().values())
+each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
+
+
+@each_lesson
+def test_sources_have_no_outputs_and_literal_parameters(lesson):
+    assert not any(cell.get("outputs") for cell in nbformat.read(lesson, 4).cells)
+    assert {"profile", "data", "offline", "experiments"} <= set(declared(lesson))
+
+
+@each_lesson
+def test_runs_offline_with_the_exercises_unsolved(lesson, tmp_path):
+    assert main(["run", lesson.stem[:2], "--offline", "--out", str(tmp_path)]) == 0
+    (path,) = tmp_path.glob("papermill_runs/*/*.json")
+    result, executed = record.read(path), path.with_suffix(".ipynb").read_text(encoding="utf-8")
+    assert result["metrics"] and result["claims"] == [] and list(tmp_path.glob("figures/*/*.png"))
+    assert executed.count("Not attempted yet.") >= 3
+    assert str(tmp_path) not in executed and str(ROOT) not in executed
+
+
+@each_lesson
+def test_every_exercise_has_a_solution_that_passes(lesson):
+    cells = [cell for cell in nbformat.read(lesson, 4).cells if "exercise" in cell.metadata.get("tags", [])]
+    solutions = runpy.run_path(str(lesson.parent / "solutions" / f"{lesson.stem}.py"))
+    assert len(cells) >= 3
+    for cell in cells:
+        assert feedback(solutions[re.match(r"def (\w+)", cell.source)[1]]) == "Correct."
+
+
+def argmax(matrix):
+    return divmod(int(matrix.argmax()), len(matrix))
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "advice"),
+    [
+        ("masked_mean", lambda s, m: s.mean(1), "changes when I add padding"),
+        ("masked_mean", lambda s, m: s.mean(0), "shape"),
+        ("masked_mean", lambda s, m: None, "returns nothing"),
+        ("masked_mean", lambda s, m: s.average(), "raised AttributeError"),
+        ("masked_max", lambda s, m: (s * m[..., None]).amax(1), "zero beats"),
+        ("closest_pair", lambda x: argmax(x @ x.T), "with itself"),
+        ("closest_pair", lambda x: argmax((x @ x.T).fill_diagonal_(-9)), "Normalise"),
+        ("features", lambda u, v: torch.cat([u, v, u - v], 1), "absolute value"),
+        ("regression_loss", lambda u, v, s: (torch.cosine_similarity(u, v) - s).square().mean(), "reach 5"),
+        ("regression_loss", lambda u, v, s: ((u * v).sum(1) - s / 5).square().mean(), "dot product"),
+        ("triplet_loss", lambda a, p, n: (p.norm(dim=1) - n.norm(dim=1) + 1).mean(), "Stop each at zero"),
+        ("triplet_loss", lambda a, p, n: (n.norm(dim=1) - p.norm(dim=1) + 1).relu().mean(), "swapped"),
+        (
+            "triplet_loss",
+            lambda a, p, n: (p.square().sum(1) - n.square().sum(1) + 1).relu().mean(),
+            "squared",
+        ),
+    ],
+)
+def test_wrong_answers_are_told_what_is_wrong(name, answer, advice):
+    answer.__name__ = name
+    assert advice in feedback(answer)

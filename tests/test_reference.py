@@ -1,0 +1,50 @@
+"""Published models and real data. These download 3 GB, so they run only if SENTLAB_TEST_DATA is set."""
+
+import os
+
+import numpy as np
+import pytest
+from sentence_transformers import SentenceTransformer
+
+import lib
+from lib.data.source import Data
+from lib.evaluation.similarity import spearman
+from lib.sbert import BiEncoder
+
+WHERE = os.environ.get("SENTLAB_TEST_DATA")
+BERT, MINILM = "google-bert/bert-base-uncased", "sentence-transformers/all-MiniLM-L6-v2"
+OTHERS = [
+    "distilbert/distilbert-base-uncased",
+    "FacebookAI/roberta-base",
+    "FacebookAI/xlm-roberta-base",
+    "sentence-transformers/all-mpnet-base-v2",
+]
+pytestmark = pytest.mark.skipif(not WHERE, reason="set SENTLAB_TEST_DATA to hub or a data folder")
+
+
+@pytest.mark.filterwarnings("ignore::lib.engine.text.TruncationWarning")
+@pytest.mark.parametrize("name", [BERT, MINILM, *OTHERS])
+def test_vectors_equal_sentence_transformers(name, texts):
+    texts = [*texts, "  spaces around  ", "tea\nfor two", "渡轮中午开", *(f"Gate {n}" for n in range(128))]
+    ours, oracle = lib.load(name), SentenceTransformer(name, device="cpu")
+    for batch in (
+        texts,
+        texts[:9],
+        ["far too long " * 200],
+    ):  # with prepacked weights, without, and truncated
+        np.testing.assert_allclose(ours.encode(batch), oracle.encode(batch), atol=1e-5, rtol=0)
+
+
+def test_minilm_on_stsb():
+    test = Data(WHERE).pairs("stsb", "test")
+    assert spearman(lib.load(MINILM).score(test.text_a, test.text_b), test.label) == pytest.approx(
+        82.03, abs=0.01
+    )
+
+
+def test_raw_bert_on_stsb():
+    test, bert = Data(WHERE).pairs("stsb", "test"), lib.load(BERT)
+    vectors = BiEncoder(bert.backbone, bert.reader, ["mean", "cls"]).encode([*test.text_a, *test.text_b])
+    for pooled, expected in zip(np.hsplit(vectors, 2), (47.29, 20.30), strict=True):
+        cosines = bert.similarity(*np.split(pooled, 2)).diagonal()
+        assert spearman(cosines, test.label) == pytest.approx(expected, abs=0.01)

@@ -1,0 +1,64 @@
+"""The `Run` object that every notebook uses."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from lib import InputError
+from lib.course import record
+from lib.course.run import Run
+from lib.evaluation.intervals import Estimate
+from lib.evaluation.verdicts import Condition
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data/stsb/default").mkdir(parents=True)
+    pd.DataFrame({"sentence1": ["a"], "sentence2": ["b"], "score": [1]}).to_parquet(
+        "data/stsb/default/test.parquet"
+    )
+    return str(tmp_path / "data")
+
+
+@pytest.mark.parametrize(
+    ("profile", "real", "offline", "layers", "name", "judged"),
+    [
+        ("laptop", True, False, None, "laptop", True),
+        ("laptop", True, "false", "2", "laptop", True),  # as plain papermill passes them
+        ("laptop", True, False, 4, "laptop_layers-4", True),
+        ("laptop", False, False, None, "laptop_data-sample", False),
+        ("laptop", True, True, None, "laptop_offline-true", False),
+        ("quick", True, False, None, "quick_data-real", True),
+        ("quick", False, False, None, "quick", False),
+    ],
+)
+def test_the_folder_the_record_and_who_earns_verdicts(
+    folder, tmp_path, profile, real, offline, layers, name, judged
+):
+    run = Run("lesson", profile, folder if real else "sample", offline)
+    run.settings(layers=(layers, 1, 2, 12))
+    run.data.pairs("stsb", "test")
+    run.judge("S1", "a test", Condition("clear", Estimate(5, 4, 6)), Condition("not", Estimate(1, -1, 3)))
+    run.finish()
+    result = record.read(tmp_path / "papermill_runs" / name / "lesson.json")
+    claims = [(c["id"], c["verdict"], c["effect"], c["interval"]) for c in result["claims"]]
+    assert claims == ([("S1", "inconclusive", 1, [-1, 3])] if judged else [])
+    fields = "format notebook profile parameters data versions hardware seconds peak_memory_mb metrics claims"
+    assert list(result) == fields.split() and str(tmp_path) not in json.dumps(result)
+
+
+def test_sections_and_sizes_are_checked(folder):
+    run = Run("lesson", "quick", None, False)
+    assert run.experiments("main,c", ["a"], ["b", "c"]) == {"a", "c"}
+    with pytest.raises(InputError, match="Did you mean 'pooling'"):
+        run.experiments(["poling"], ["pooling"], [])
+    with pytest.raises(InputError, match="seeds must be at least 1"):
+        run.settings(seeds=(0, 1, 1, 10))
+
+
+def test_a_missing_optional_set_is_noted(folder):
+    run = Run("lesson", "laptop", folder, False)
+    assert run.has("stsb", "test") and not run.has("bws", "train")
+    assert len(run.notes) == 1 and "bws/default/train.parquet" in run.notes[0] and not run.data.used

@@ -1,0 +1,141 @@
+"""`sentlab run` on small notebooks made here."""
+
+import json
+import subprocess
+import sys
+
+import nbformat
+import pytest
+
+from lib.cli import main
+from lib.course.parameters import folder_name
+
+PARAMETERS = """
+epochs: int = 1
+flag: bool = True
+seeds: list[int] = [0]
+languages: list[str] = ["en"]
+lr: float | None = None
+title = "plain"
+"""
+
+
+@pytest.fixture
+def notebook(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def write(*cells, name="mine", parameters=PARAMETERS):
+        first = nbformat.v4.new_code_cell(parameters, metadata={"tags": ["parameters"]})
+        nbformat.write(
+            nbformat.v4.new_notebook(cells=[first, *map(nbformat.v4.new_code_cell, cells)]), f"{name}.ipynb"
+        )
+        return f"{name}.ipynb"
+
+    return write
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["run", "--help"], ["run", "02", "-p", "epoch", "5"]])
+def test_help_and_argument_errors_import_nothing_heavy(arguments):
+    result = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "lib.cli", *arguments], capture_output=True, text=True
+    )
+    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "argparse" in imported and not imported & {"torch", "pandas", "papermill"}
+    assert result.returncode == (0 if "--help" in arguments else 2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["-p", "epoch", "5"], "Did you mean 'epochs'?"),
+        (["-p", "epochs", "2.5"], "epochs must be a whole number"),
+        (["-p", "flag", "maybe"], "true or false"),
+        (["-p", "lr", "nan"], "lr must be a number"),
+        (["-p", "data", "hub"], "--data"),
+        (["-y", "[1"], "YAML"),
+        (["77"], "no notebook '77'"),
+        (["--profile", "huge"], "invalid choice"),
+        (["--data", "nowhere"], "no folder 'nowhere'"),
+        (["--data", "."], "not a data folder"),
+        (["--profile", "laptop", "--offline"], "can't use the Hub"),
+        (["--out", "mine.ipynb"], "can't be written"),
+    ],
+)
+def test_bad_requests_get_one_line_before_any_kernel(notebook, capsys, tmp_path, arguments, message):
+    assert main(["run", notebook("open('ran', 'w')"), *arguments]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line and not (tmp_path / "ran").exists()
+
+
+def test_a_value_derived_in_the_parameters_cell_is_refused(notebook, capsys):
+    assert main(["run", notebook(parameters="epochs = 1\nsteps = epochs * 10")]) == 2
+    assert "computes steps" in capsys.readouterr().err
+
+
+def test_values_arrive_typed_in_our_own_interpreter(notebook, tmp_path, monkeypatch):
+    stranger = tmp_path / "jupyter/kernels/python3"
+    stranger.mkdir(parents=True)
+    (stranger / "kernel.json").write_text(json.dumps({"argv": ["no-such-python"], "language": "python"}))
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
+    title = '{pm} "+str(1)+" \\ ../é\n'
+    file = notebook(
+        "import json, pathlib, sys",
+        "pathlib.Path('seen').write_text(json.dumps([flag, seeds, languages, lr, title, sys.executable]))",
+    )
+    arguments = ["-p", "flag", "false", "-p", "seeds", "[1,2]", "-p", "languages", "de,no", "-y", "lr: 2e-5"]
+    assert main(["run", file, *arguments, "-p", "title", title, "--out", "{out}"]) == 0
+    assert json.loads((tmp_path / "seen").read_text()) == [
+        False,
+        [1, 2],
+        ["de", "no"],
+        2e-5,
+        title,
+        sys.executable,
+    ]
+    (saved,) = (tmp_path / "{out}").glob("papermill_runs/quick_*/mine.ipynb")
+    assert "sentlab-" not in saved.read_text()  # the scratch folder's path
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [
+        ("import sys; sys.exit(0)", "SystemExit"),
+        ("import os; os._exit(9)", "kernel died"),
+        ("1 / 0", "ZeroDivisionError"),
+    ],
+)
+def test_a_failure_is_named_spares_the_last_run_and_does_not_stop_the_rest(
+    notebook, tmp_path, capsys, cell, cause
+):
+    good = tmp_path / "papermill_runs/quick/mine.ipynb"
+    good.parent.mkdir(parents=True)
+    good.write_text("the last good run")
+    assert main(["run", notebook(cell, "pass"), notebook("pass", name="next")]) == 1
+    table, errors = capsys.readouterr()
+    assert f"mine failed: code cell 2 ({cell})" in errors and cause in errors
+    assert "FAILED" in table and good.read_text() == "the last good run"
+    assert (good.parent / "next.json").exists() and (tmp_path / "papermill_runs/mine.failed.ipynb").exists()
+
+
+def test_bad_input_found_by_the_notebook_is_status_2(notebook, capsys):
+    assert main(["run", notebook("import lib; raise lib.InputError('No such model.')")]) == 2
+    assert "mine failed: No such model." in capsys.readouterr().err
+
+
+def test_progress_goes_to_the_terminal_and_not_into_the_notebook(notebook, tmp_path):
+    file = notebook(
+        "from lib.engine.progress import progress\n"
+        "with progress('many steps', 10_000) as bar:\n"
+        "    bar.delay = bar.mininterval = 0\n"
+        "    for _ in range(10_000): bar.update()"
+    )
+    result = subprocess.run([sys.executable, "-m", "lib.cli", "run", file], capture_output=True, text=True)
+    assert "many steps: 5000/10000" in result.stderr
+    assert nbformat.read(tmp_path / "papermill_runs/quick/mine.ipynb", 4).cells[-1].outputs == []
+
+
+def test_folder_names_are_readable_safe_and_distinct():
+    assert folder_name("laptop", {}) == "laptop"
+    assert folder_name("paper", {"seeds": 1, "experiments": ["a", "b"]}) == "paper_experiments-a+b_seeds-1"
+    names = {folder_name("quick", {"backbone": value}) for value in ("../a", "../b", "A", "a", "x" * 300)}
+    assert len(names) == 5 and not any("/" in name or len(name) > 80 for name in names)

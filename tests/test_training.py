@@ -1,0 +1,114 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from functools import partial
+
+import pytest
+import torch
+from transformers import get_linear_schedule_with_warmup
+
+import lib
+from lib.engine.training import Recipe, batches, train
+from lib.errors import TrainingDiverged
+from lib.sbert import Regression
+
+RECIPE = Recipe(epochs=2, batch_size=4, learning_rate=1e-3, evaluations=3)
+
+
+def assert_equal_weights(a, b, atol=0.0):
+    torch.testing.assert_close(a.state_dict(), b.state_dict(), atol=atol, rtol=0)
+
+
+def without_dropout(folder):
+    objective = Regression(lib.load(folder))
+    for module in objective.modules():
+        if isinstance(module, torch.nn.Dropout):
+            module.p = 0.0
+    return objective
+
+
+def test_the_schedule_is_transformers_but_wastes_no_update_on_a_rate_of_zero():
+    optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
+    factor = get_linear_schedule_with_warmup(optimizer, 3, 30).lr_lambdas[0]
+    rates = [Recipe(learning_rate=1.0).rate_at(step, 30) for step in range(30)]
+    assert rates == pytest.approx([factor(step + 1 if step < 3 else step) for step in range(30)])
+
+
+def test_every_epoch_sees_every_example_once_in_a_new_order():
+    stream = batches(10, RECIPE)
+    first, second = ([i for _ in range(3) for i in next(stream)] for _ in range(2))
+    assert sorted(first) == sorted(second) == list(range(10)) and first != second
+
+
+@pytest.mark.parametrize("accumulate", [1, 3])
+def test_equals_a_plain_loop_over_the_whole_embedding_table(tiny, pairs, accumulate):
+    recipe = replace(
+        RECIPE, batch_size=5, weight_decay=0, clip=0.1, mixed_precision=False, accumulate=accumulate
+    )
+    ours, plain = without_dropout(tiny()), without_dropout(tiny())
+    history = train(ours, pairs, recipe)
+    optimizer = torch.optim.Adam(plain.parameters(), eps=1e-6)
+    for step, indices in zip(range(10), batches(len(pairs), recipe), strict=False):
+        optimizer.param_groups[0]["lr"] = recipe.rate_at(step, 10)
+        optimizer.zero_grad()
+        loss = plain([pairs[i] for i in indices])
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(plain.parameters(), 0.1)
+        optimizer.step()
+        assert history.losses[step] == pytest.approx(loss.item(), abs=1e-5)
+    assert_equal_weights(ours, plain, atol=5e-5)
+
+
+def test_training_learns_and_leaves_the_callers_random_numbers_alone(encoder, pairs):
+    objective, state = Regression(encoder), torch.get_rng_state()
+    before = objective(pairs).item()
+    train(objective, pairs, replace(RECIPE, epochs=8, learning_rate=5e-3))
+    assert objective(pairs).item() < before / 2
+    assert torch.equal(state, torch.get_rng_state())
+
+
+def test_the_best_weights_on_dev_survive_a_pause(tiny, pairs, tmp_path):
+    early, whole = Regression(lib.load(tiny())), Regression(lib.load(tiny()))
+    score = partial(next, iter([3.0, 1.0, 2.0]))
+    train(early, pairs, RECIPE, dev_score=score, checkpoint=tmp_path / "c", stop_at=4)
+    history = train(whole, pairs, RECIPE, dev_score=score, checkpoint=tmp_path / "c")
+    assert history.dev == [(4, 3.0), (8, 1.0), (12, 2.0)]
+    assert_equal_weights(early, whole)
+
+
+DIES_IN_UPDATE_8 = """
+import json, os, sys, pathlib, lib
+from lib.engine.training import Recipe, train
+from lib.sbert import Regression
+objective, calls = Regression(lib.load(sys.argv[1])), iter(range(1, 99))
+objective.register_forward_hook(lambda *_: os._exit(9) if next(calls) == 8 else None)
+recipe = Recipe(**json.loads(sys.argv[3]))
+train(objective, json.loads(sys.argv[2]), recipe, checkpoint=pathlib.Path(sys.argv[4]), checkpoint_seconds=0)
+"""
+
+
+def test_a_killed_run_continues_to_the_same_weights(tiny, pairs, tmp_path):
+    arguments = [tiny(), json.dumps(pairs), json.dumps(vars(RECIPE)), tmp_path / "c"]
+    assert subprocess.run([sys.executable, "-c", DIES_IN_UPDATE_8, *arguments]).returncode == 9
+    resumed, straight, calls = Regression(lib.load(tiny())), Regression(lib.load(tiny())), []
+    resumed.register_forward_hook(lambda *_: calls.append(1))
+    assert (
+        train(resumed, pairs, RECIPE, checkpoint=tmp_path / "c").losses
+        == train(straight, pairs, RECIPE).losses
+    )
+    assert len(calls) == 12 - 7
+    assert_equal_weights(resumed, straight)
+
+
+def test_a_non_finite_loss_stops_before_it_reaches_the_weights(encoder):
+    with pytest.raises(TrainingDiverged, match="update 1 of 1: the loss is nan"):
+        train(Regression(encoder), [("tea", "sea", float("nan"))], Recipe())
+    assert all(parameter.isfinite().all() for parameter in encoder.parameters())
+
+
+def test_impossible_requests_are_refused(encoder):
+    with pytest.raises(lib.InputError, match="no training examples"):
+        train(Regression(encoder), [], Recipe())
+    with pytest.raises(lib.InputError, match="epochs must be above 0"):
+        Recipe(epochs=0)
