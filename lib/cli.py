@@ -56,7 +56,7 @@ def make_parser() -> Parser:
 def _parameters(options: argparse.Namespace) -> dict[str, Any]:
     import yaml
 
-    given = {}
+    given: dict[str, Any] = {}
     for text in options.y:
         try:
             values = yaml.load(text, yaml.BaseLoader)  # all text: the notebook's types decide what it means

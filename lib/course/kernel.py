@@ -89,7 +89,7 @@ def _raise_if_failed(notebook: Any, crash: str | None) -> None:
     if crash:
         raise NotebookFailed(f"{place}: {crash}")
     if cell.metadata.papermill.get("exception"):
-        error = next((output for output in cell.outputs if output.output_type == "error"), {})
+        error: dict[str, str] = next((output for output in cell.outputs if output.output_type == "error"), {})
         if error.get("ename") in ("InputError", "MissingData"):
             raise NotebookFailed(error["evalue"], bad_input=True)
         raise NotebookFailed(f"{place}: {error.get('ename', 'Error')}: {error.get('evalue', '')}")

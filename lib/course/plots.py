@@ -1,6 +1,7 @@
 """The course's figures. A model keeps its colour from notebook to notebook."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -35,7 +36,13 @@ COLOURS = {
     "NLI": GREEN,
     "NLI, then STSb": GREEN,
 }
-PAPER = {"marker": "D", "color": "black", "markerfacecolor": "none", "linestyle": "none", "markersize": 6}
+PAPER: dict[str, Any] = {
+    "marker": "D",
+    "color": "black",
+    "markerfacecolor": "none",
+    "linestyle": "none",
+    "markersize": 6,
+}
 SPEARMAN = "Spearman ρ × 100"
 
 
@@ -133,9 +140,7 @@ def suite(
 
 def against_gold(predictions: Mapping[str, np.ndarray], gold: pd.Series, title: str) -> Figure:
     """A panel for each model: every pair's cosine against its label."""
-    figure, panels = plt.subplots(
-        1, len(predictions), figsize=(2.7 * len(predictions) + 0.4, 3.2), sharey=True, squeeze=False
-    )
+    figure, panels = plt.subplots(1, len(predictions), figsize=(8.5, 3.4), sharey=True, squeeze=False)
     for axes, (name, cosines) in zip(panels[0], predictions.items(), strict=True):
         axes.scatter(gold, cosines, s=5, alpha=0.35, linewidths=0, color=colour(name))
         axes.set(title=name, xlabel="gold similarity (0 to 1)")
@@ -147,11 +152,11 @@ def against_gold(predictions: Mapping[str, np.ndarray], gold: pd.Series, title: 
 def learning_curves(histories: Sequence[History], title: str, loss: str) -> Figure:
     """Training loss and dev score, with a line for each seed."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(8.5, 3.2), sharex=True)
-    window = max(1, len(histories[0].losses) // 20)
+    window = max(2, len(histories[0].losses) // 20)
     for seed, history in enumerate(histories):
         left.plot(pd.Series(history.losses, range(1, len(history.losses) + 1)).rolling(window).mean())
         right.plot(*zip(*history.dev, strict=True), marker="o", label=f"seed {seed}")
-    left.set(xlabel="update", ylabel=f"{loss}\n(mean of {window} updates)")
+    left.set(xlabel="update", ylabel=f"{loss}, moving mean")
     right.set(xlabel="update", ylabel=f"STSb dev, {SPEARMAN}")
     right.legend(fontsize=9)
     figure.suptitle(title)
@@ -216,7 +221,8 @@ def clusters(points: np.ndarray, found: np.ndarray, topics: Sequence[str]) -> Fi
     """2-D points, coloured by the cluster found and labelled with their true topic."""
     figure, axes = plt.subplots(figsize=(7, 4.2))
     for cluster, marker in zip(np.unique(found), "os^vP*", strict=False):
-        axes.scatter(*points[found == cluster].T, marker=marker, s=45, label=f"cluster {cluster + 1}")
+        x, y = points[found == cluster].T
+        axes.scatter(x, y, marker=marker, s=45, label=f"cluster {cluster + 1}")
     for point, topic in zip(points, topics, strict=True):
         axes.annotate(topic, point, (5, 3), textcoords="offset points", fontsize=8)
     axes.margins(0.1)

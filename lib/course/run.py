@@ -100,10 +100,12 @@ class Run:
         self.metrics |= {f"{prefix}/{name}": round(float(value), 4) for name, value in values.items()}
 
     def figure(self, name: str, figure: Figure, caption: str) -> None:
-        if self.data.kind == "sample":
-            caption += " Our figures here come from the built-in sample, not from the benchmarks named."
+        if self.data.kind == "sample" or self.offline:  # on the picture itself, which travels alone
+            stand_in = "random models" if self.data.kind != "sample" else "the built-in sample"
+            warning = f"Trial run with {stand_in}: not a result on any benchmark."
+            figure.text(0.5, 1.01, warning, ha="center", va="bottom", color=plots.RED)
         png = io.BytesIO()
-        figure.savefig(png, format="png", metadata={"Software": None})
+        figure.savefig(png, format="png", bbox_inches="tight", metadata={"Software": None})
         plt.close(figure)
         self._figures[name] = png.getvalue()
         display(Image(png.getvalue(), alt=caption))
