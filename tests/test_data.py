@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from lib.data import sample
-from lib.data.catalogue import CATALOGUE
+from lib.data.catalogue import CATALOGUE, LABEL_COLUMNS
 from lib.data.sections import read_articles, section_triplets
 from lib.data.source import Data
 from lib.data.splits import cross_topic, sentences, without
@@ -40,7 +40,7 @@ def test_a_folder_is_scaled_and_recorded_without_its_path(tmp_path):
 @pytest.mark.parametrize("name", [name for name, entry in CATALOGUE.items() if entry.hub])
 def test_the_hub_route_on_a_local_repository(name, tmp_path, monkeypatch):
     entry = CATALOGUE[name]
-    table = pd.DataFrame({c: [1, 1] if c in ("score", "label") else ["tea", "sea"] for c in entry.columns})
+    table = pd.DataFrame({c: [1, 1] if c in LABEL_COLUMNS else ["tea", "sea"] for c in entry.columns})
     put(tmp_path, f"{entry.hub}/rows.parquet", table)
     files = "[{split: test, path: rows.parquet}]"
     card = f"---\nconfigs:\n- config_name: {entry.config}\n  data_files: {files}\n---\n"

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from lib import InputError
-from lib.evaluation.intervals import Arm, Estimate, Suite, compare, ratio
+from lib.evaluation.intervals import Arm, Estimate, Suite, compare, contrast, ratio, resampled, spread_ratio
 from lib.evaluation.probes import probe_features, probe_hits
 from lib.evaluation.similarity import spearman, tfidf_cosines, triplet_hits
 from lib.evaluation.verdicts import Condition, deciding
@@ -103,3 +103,25 @@ def test_probes_find_signal_and_do_not_see_their_test_items():
 
 def test_pair_probes_use_sentevals_features():
     assert probe_features(LOOKUP, pd.DataFrame([("near", "far", 1)])).tolist() == [[4, 1, 5, 0]]
+
+
+def test_a_contrast_of_two_arms_is_their_comparison():
+    runs = np.random.default_rng(0).integers(2, size=(4, 200))
+    a, b = Arm(runs[:1]), Arm(runs[1:])
+    assert vars(contrast([a, a], [b, b], b.spread, per=2)) == pytest.approx(vars(compare(a, b)))
+
+
+def test_the_ratio_of_spreads_follows_the_f_table():
+    def arm(step):
+        return Arm([np.arange(100) < 50 + step * i for i in range(5)])
+
+    estimate = spread_ratio(arm(4), arm(2))  # the 97.5% point of F(4, 4) is 9.60
+    assert (estimate.value, estimate.low, estimate.high) == pytest.approx(
+        (2, 2 / 9.6**0.5, 2 * 9.6**0.5), rel=1e-3
+    )
+
+
+def test_independent_samples_are_resampled_apart():
+    sample = np.arange(400) % 2
+    estimate = resampled(lambda a, b: a.mean() - b.mean(), sample, sample)
+    assert estimate.high == pytest.approx(1.96 * (2 * 0.25 / 400) ** 0.5, rel=0.15)

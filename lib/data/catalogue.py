@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 PAIR = ("sentence1", "sentence2", "score")
+DUPLICATES = ("sentence1", "sentence2", "label")
+LABEL_COLUMNS = ("score", "similarity_score", "label", "labels")
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ CATALOGUE = {
     ),
     "glue_pairs": Entry(
         "nyu-mll/glue",
-        ("sentence1", "sentence2", "label"),
+        DUPLICATES,
         "Dolan & Brockett 2005; Wang et al. 2018",
         config="mrpc",
         classes=2,
@@ -43,6 +45,43 @@ CATALOGUE = {
         "Socher et al. 2013; Wang et al. 2018",
         config="sst2",
         classes=2,
+    ),
+    "stsb_multi_mt": Entry(
+        "PhilipMay/stsb_multi_mt",
+        ("sentence1", "sentence2", "similarity_score"),
+        "Philip May; scores by Cer et al. 2017",
+        config="es",
+        scale=(0, 5),
+    ),
+    "sts17": Entry("mteb/sts17-crosslingual-sts", PAIR, "Cer et al. 2017", config="es-es", scale=(0, 5)),
+    "quora": Entry(
+        "sentence-transformers/quora-duplicates", DUPLICATES, "Quora 2017", config="pair-class", classes=2
+    ),
+    "askubuntu": Entry(
+        None,
+        DUPLICATES,
+        "Ask Ubuntu users; Rodrigues et al. 2017",
+        classes=2,
+        publisher="https://github.com/nlx-group/Duplicate-Question-Detection",
+    ),
+    "medical_questions": Entry(
+        "curaihealth/medical_questions_pairs",
+        ("question_1", "question_2", "label"),
+        "Curai's doctors; McCreery et al. 2020",
+        classes=2,
+    ),
+    "sprint": Entry(
+        "mteb/sprintduplicatequestions-pairclassification",
+        ("sent1", "sent2", "labels"),
+        "Shah et al. 2018",
+        classes=2,
+    ),
+    "superuser": Entry(
+        None,
+        DUPLICATES,
+        "Super User users; Shah et al. 2018",
+        classes=2,
+        publisher="https://github.com/darsh10/qra_code",
     ),
     "bws": Entry(
         None,

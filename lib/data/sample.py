@@ -45,6 +45,8 @@ EXAMPLES = {
     ],
 }
 
+DOMAIN_TOPICS = {"askubuntu": TOPICS[:3], "medical_questions": TOPICS[3:]}  # narrower than the rest
+
 Row = tuple[Any, ...]
 
 
@@ -82,7 +84,7 @@ def _triplet(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
 MAKERS: dict[str, Callable[[Scene, list[Scene], random.Random], Row]] = {
     **{name: _scored for name, entry in CATALOGUE.items() if entry.scale},
     "bws": _argument,
-    "glue_pairs": _paraphrase,
+    **dict.fromkeys(("glue_pairs", "quora", "askubuntu", "medical_questions"), _paraphrase),
     "all_nli": _inference,
     "glue_single": _labelled,
     "senteval": _labelled,
@@ -94,5 +96,6 @@ def table(name: str, config: str, split: str) -> pd.DataFrame:
     if name not in MAKERS:
         raise MissingData(f"The built-in sample has no stand-in for {name}. Use --data hub or a data folder.")
     rng, pool = random.Random(f"{name}/{config}/{split}"), scenes(split)
+    pool = [scene for scene in pool if scene.topic in DOMAIN_TOPICS.get(name, TOPICS)]
     made = [MAKERS[name](rng.choice(pool), pool, rng) for _ in range(640 if split == "train" else 160)]
     return pd.DataFrame(made, columns=list(CATALOGUE[name].columns))

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from lib.data import location, sample
-from lib.data.catalogue import CATALOGUE
+from lib.data.catalogue import CATALOGUE, LABEL_COLUMNS
 from lib.errors import InputError, MissingData
 
 
@@ -111,6 +111,8 @@ def _checked(table: pd.DataFrame, name: str, label: str) -> pd.DataFrame:
     if absent := [column for column in entry.columns if column not in table]:
         raise InputError(f"{label} has no column {absent[0]!r}. It has {', '.join(table.columns)}.")
     table = table[list(entry.columns)].dropna(how="all")
+    if len(table) == 1 and table.iloc[0].map(pd.api.types.is_list_like).all():  # Sprint is one row of lists
+        table = table.explode(list(entry.columns), ignore_index=True)
 
     def refuse(bad: pd.Series, column: str, expected: str) -> None:
         if bad.any():
@@ -120,7 +122,7 @@ def _checked(table: pd.DataFrame, name: str, label: str) -> pd.DataFrame:
             )
 
     for column in entry.columns:
-        if column not in ("score", "label"):
+        if column not in LABEL_COLUMNS:
             refuse(~table[column].map(lambda cell: isinstance(cell, str)), column, "a text")
             continue
         values = pd.to_numeric(table[column], errors="coerce")

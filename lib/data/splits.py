@@ -3,7 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
+import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from lib.errors import InputError
 
 
 def _key(text: str) -> str:
@@ -30,3 +35,37 @@ def cross_topic(pairs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame, pd.Dat
     """(topic, train, test) with each topic held out in turn."""
     for topic, test in pairs.groupby("topic"):
         yield str(topic), without(pairs[pairs["topic"] != topic], sentences(test)), test
+
+
+def disjoint_split(
+    pairs: pd.DataFrame, shares: tuple[float, ...] = (0.625, 0.125, 0.25)
+) -> list[pd.DataFrame]:
+    """Train, dev and test, with every sentence on one side only.
+
+    Sentences that pairs link together move as a group. If one group is too large for that, only
+    duplicates count as links, or failing that none, and the pairs that then span two sides are dropped.
+    """
+    numbers, distinct = pd.factorize(pd.Series([*pairs["text_a"], *pairs["text_b"]]).map(_key))
+    (a, b), count = numbers.reshape(2, -1), len(distinct)
+    for links in (np.ones(len(pairs), bool), (pairs["label"] == 1).to_numpy(), np.zeros(len(pairs), bool)):
+        graph = coo_array((np.ones(links.sum()), (a[links], b[links])), shape=(count, count))
+        group = connected_components(graph, directed=False)[1]
+        sizes = np.bincount(group)
+        if sizes.max() <= max(2, count * min(shares)):
+            break
+    # A pair that is no link survives only if both its sentences happen to land on one side.
+    weights = np.array(shares) if links.all() else np.sqrt(shares)
+    order = np.random.default_rng(0).permutation(len(sizes))
+    side = np.empty(len(sizes), int)
+    side[order] = np.searchsorted(
+        weights.cumsum() / weights.sum(), (sizes[order].cumsum() - sizes[order] / 2) / count
+    )
+    sides = [
+        pairs[(side[group[a]] == i) & (side[group[b]] == i)].reset_index(drop=True)
+        for i in range(len(shares))
+    ]
+    if any(part.empty for part in sides):
+        raise InputError(
+            f"{len(pairs)} pairs are too few, or too interlinked, for splits that share no sentence."
+        )
+    return sides

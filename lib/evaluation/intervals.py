@@ -1,12 +1,12 @@
 """95% intervals for a score and for the difference between two, over test items and seeds."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.stats import rankdata
+from scipy.stats import f, rankdata
 
 from lib.errors import InputError
 from lib.evaluation.similarity import spearman
@@ -33,9 +33,9 @@ def _around(value: float, draws: np.ndarray) -> Estimate:
 class Arm:
     """One side of a comparison: for each training seed, an outcome for each test item.
 
-    With `gold`, the outcomes are predicted scores and the metric is Spearman × 100. Without, they are
-    hits and misses and the metric is accuracy in %. Items that share a `groups` value are resampled
-    together. A model that we did not train has no seed to vary: mark it `trained=False`.
+    With `gold`, the outcomes are predicted scores and the metric is Spearman × 100 unless another is
+    given. Without, they are hits and misses and the metric is accuracy in %. Items that share a `groups`
+    value are resampled together. A model that we did not train has no seed to vary: mark it `trained=False`.
     """
 
     def __init__(
@@ -43,15 +43,16 @@ class Arm:
         runs: ArrayLike,
         gold: ArrayLike | None = None,
         *,
+        metric: Callable[[np.ndarray, np.ndarray], float] = spearman,
         trained: bool = True,
         groups: ArrayLike | None = None,
     ) -> None:
         self.runs = np.atleast_2d(np.asarray(runs, float))  # (seeds, items)
         self.gold = None if gold is None else np.asarray(gold, float)
         self.groups = np.arange(self.runs.shape[1]) if groups is None else np.asarray(groups)
-        self.trained = trained
+        self.metric, self.trained = metric, trained
         self.scores = np.array(
-            [100 * run.mean() if self.gold is None else spearman(run, self.gold) for run in self.runs]
+            [100 * run.mean() if self.gold is None else metric(run, self.gold) for run in self.runs]
         )
         self.score = float(self.scores.mean())
 
@@ -69,11 +70,16 @@ class Arm:
         for _ in range(DRAWS):
             copies = np.bincount(rng.integers(len(names), size=len(names)), minlength=len(names))
             items = np.repeat(np.arange(len(group_of_item)), copies[group_of_item])
-            runs = self.runs[:, items]
-            draws.append(
-                runs.mean() if self.gold is None else _rank_correlations(runs, self.gold[items]).mean()
-            )
-        return 100 * np.array(draws)
+            draws.append(self._score_on(items))
+        return np.array(draws)
+
+    def _score_on(self, items: np.ndarray) -> float:
+        runs = self.runs[:, items]
+        if self.gold is None:
+            return 100 * runs.mean()
+        if self.metric is spearman:
+            return 100 * _rank_correlations(runs, self.gold[items]).mean()
+        return float(np.mean([self.metric(run, self.gold[items]) for run in runs]))
 
     def seed_variance(self, borrowed: float | None) -> float:
         """How far the mean over seeds may be off. A single seed has to borrow a spread."""
@@ -121,6 +127,35 @@ def compare(arm: Arm, baseline: Arm, spread: float | None = None) -> Estimate:
         raise InputError("A paired comparison needs both arms scored on the same items.")
     variance = arm.seed_variance(spread or baseline.spread) + baseline.seed_variance(spread or arm.spread)
     return _around(arm.score - baseline.score, arm.draws - baseline.draws + _noise(variance))
+
+
+def contrast(
+    plus: Sequence[Arm], minus: Sequence[Arm], spread: float | None = None, per: int = 1
+) -> Estimate:
+    """(the sum of `plus` − the sum of `minus`) / per. Arms that share test items stay paired.
+
+    A model may appear in several arms, so the seed errors of one side are taken to add up fully.
+    """
+    value = sum(arm.score for arm in plus) - sum(arm.score for arm in minus)
+    draws = np.sum([arm.draws for arm in plus], axis=0) - np.sum([arm.draws for arm in minus], axis=0)
+    variance = sum(sum(arm.seed_variance(spread) ** 0.5 for arm in side) ** 2 for side in (plus, minus))
+    return _around(value / per, (draws + _noise(variance)) / per)
+
+
+def spread_ratio(arm: Arm, baseline: Arm) -> Estimate:
+    """How many times more `arm` varies between seeds, by the F distribution."""
+    if arm.spread is None or baseline.spread is None:
+        raise InputError("A spread needs at least two seeds.")
+    value = arm.spread / max(baseline.spread, 1e-9)
+    high, low = value / np.sqrt(f.ppf([0.025, 0.975], len(arm.scores) - 1, len(baseline.scores) - 1))
+    return Estimate(value, float(low), float(high))
+
+
+def resampled(statistic: Callable[..., float], *samples: ArrayLike) -> Estimate:
+    """A statistic of independent samples, each of which is resampled on its own."""
+    rng, arrays = np.random.default_rng(0), [np.asarray(sample) for sample in samples]
+    draws = [statistic(*(rng.choice(array, len(array)) for array in arrays)) for _ in range(DRAWS)]
+    return _around(statistic(*arrays), np.array(draws))
 
 
 def ratio(numerators: ArrayLike, denominators: ArrayLike) -> Estimate:

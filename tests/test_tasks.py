@@ -1,0 +1,50 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from lib import InputError
+from lib.data.source import Data
+from lib.data.splits import disjoint_split, sentences
+from lib.data.tasks import TASKS, load_domain, load_task
+
+
+def assert_apart(*sides):
+    parts = [set(sentences(side)) for side in sides]
+    assert all(parts) and len(set.union(*parts)) == sum(map(len, parts))
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_every_task_keeps_its_sides_apart(name):
+    task = load_task(Data("sample"), name)
+    assert_apart(task.train, task.dev, task.test)
+    assert task.binary == (name in ("quora", "mrpc"))
+    if name.startswith("bws"):
+        assert bool(set(task.train.topic) & set(task.test.topic)) == (name == "bws-in-topic")
+
+
+@pytest.mark.parametrize(("questions", "loses"), [(4000, False), (150, True)])
+def test_only_a_giant_group_costs_pairs(questions, loses):
+    numbers = np.random.default_rng(0).integers(questions, size=(400, 2))
+    pairs = pd.DataFrame({"text_a": numbers[:, 0], "text_b": numbers[:, 1]}).astype(str)
+    sides = disjoint_split(pairs.assign(label=np.arange(400) % 10 == 0))
+    assert_apart(*sides)
+    assert (sum(map(len, sides)) < 400) == loses
+    assert sum(side.label.sum() for side in sides) == 40  # the rare duplicates all survive
+    assert len(sides[0]) > len(sides[2]) > len(sides[1])
+
+
+def test_too_few_pairs_are_explained():
+    with pytest.raises(InputError, match="too few"):
+        disjoint_split(pd.DataFrame({"text_a": ["a"], "text_b": ["b"], "label": [1]}))
+
+
+def test_sprints_one_row_of_lists(tmp_path):
+    (tmp_path / "sprint/default").mkdir(parents=True)
+    row = {
+        "sent1": [[f"a{i}" for i in range(40)]],
+        "sent2": [[f"b{i}" for i in range(40)]],
+        "labels": [[0, 1] * 20],
+    }
+    pd.DataFrame(row).to_parquet(tmp_path / "sprint/default/validation.parquet")
+    task = load_domain(Data(str(tmp_path)), "Sprint")
+    assert [len(side) for side in (task.train, task.dev, task.test)] == [25, 5, 10]
