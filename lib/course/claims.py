@@ -10,6 +10,17 @@ CLAIMS = {
     "S7": "The features (u, v, |u-v|) train a better encoder than (u, v)",
     "S8": "The triplet objective raises triplet accuracy",
     "S9": "Vectors trained on NLI transfer to classification better than raw BERT's",
+    "A1": "Given little gold data, a cross-encoder scores above a bi-encoder",
+    "A2": "The scores of random pairs are further from gold's distribution than KDE's and BM25's are",
+    "A3": "Adding BM25 silver pairs improves on gold alone",
+    "A4": "Adding KDE silver pairs improves on gold alone",
+    "A5": "Adding semantic-search silver pairs improves on gold alone",
+    "A6": "Random silver pairs help less than BM25's",
+    "A7": "Adding semantic search to BM25 brings no further gain",
+    "A8": "The best of five seeds at 20% of training ends above the average seed",
+    "A9": "Bi-encoders depend more on the seed than cross-encoders, and so gain more from choosing it",
+    "A10": "Silver pairs from the target domain train a better model than the source domain's gold",
+    "A11": "Adaptation gains more from a general domain to a narrow one than the other way round",
 }
 
 # Reimers & Gurevych (2019), all with BERT-base.
@@ -54,3 +65,21 @@ SBERT_TABLE_6 = {  # STSb dev, not test
     "u, v, |u-v|, u*v": 80.44,
 }
 SBERT_TABLE_7 = {"padded, any order": 44, "padded, by length": 83}  # sentences a second, on its CPU
+
+# Thakur et al. (2021), Table 5, from readers' transcriptions that we could not check against the paper.
+AUGSBERT_TABLE_5 = {
+    task: dict(
+        zip(
+            ("gold only", "random", "KDE", "BM25", "semantic", "BM25 + semantic", "teacher"),
+            scores,
+            strict=False,
+        )
+    )
+    for task, scores in {
+        "spanish": (72.07, 62.05, 74.67, 75.08, 74.99, 76.24, 77.74),
+        "bws-cross-topic": (60.54, 59.95, 61.49, 61.48, 61.05, 59.41),
+        "bws-in-topic": (63.77, 64.54, 69.76, 68.63, 68.06, 63.30),
+        "quora": (74.66, 73.42, 79.31, 79.01, 77.20, 72.45, 81.23),
+        "mrpc": (84.39, 82.28, 84.33, 85.46, 82.42, 82.68),
+    }.items()
+}

@@ -29,7 +29,7 @@ def _manager(environment: dict[str, str]) -> type[AsyncKernelManager]:
 
         @property
         def kernel_spec(self) -> KernelSpec:
-            launch = ["-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=ERROR"]
+            launch = ["-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=CRITICAL"]
             return KernelSpec(argv=[sys.executable, *launch], language="python")
 
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]

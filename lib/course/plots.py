@@ -34,6 +34,12 @@ COLOURS = {
     "max": ORANGE,
     "cross-encoder": RED,
     "NLI": GREEN,
+    "teacher": RED,
+    "random": GREY,
+    "KDE": PINK,
+    "BM25": GREEN,
+    "semantic": ORANGE,
+    "BM25 + semantic": SKY,
     "NLI, then STSb": GREEN,
 }
 PAPER: dict[str, Any] = {
@@ -67,7 +73,8 @@ def colour(name: str) -> str:
     return COLOURS.get(name, BLUE)
 
 
-def _reach(estimate: Estimate) -> list[list[float]]:
+def reach(estimate: Estimate) -> list[list[float]]:
+    """An interval as matplotlib's whiskers."""
     return [[max(0, estimate.value - estimate.low)], [max(0, estimate.high - estimate.value)]]
 
 
@@ -81,7 +88,7 @@ def scores(
     """A row for each model: our score with its interval, and the paper's figure."""
     figure, axes = plt.subplots(figsize=(7.5, 1.7 + 0.42 * len(ours)))
     for row, (name, estimate) in enumerate(ours.items()):
-        axes.errorbar(estimate.value, row, xerr=_reach(estimate), fmt="o", color=colour(name), capsize=3)
+        axes.errorbar(estimate.value, row, xerr=reach(estimate), fmt="o", color=colour(name), capsize=3)
         axes.annotate(
             f"{estimate.value:,.1f}",
             (estimate.value, row),
@@ -122,7 +129,7 @@ def suite(
                 x,
                 estimate.value,
                 width,
-                yerr=_reach(estimate),
+                yerr=reach(estimate),
                 color=colour(name),
                 ecolor="#333333",
                 label=None if place else name,

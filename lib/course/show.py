@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+import ipywidgets
 import matplotlib.pyplot as plt
 import pandas as pd
 from IPython.display import HTML, Markdown, display
@@ -35,19 +36,38 @@ def table(frame: pd.DataFrame) -> None:
         display(HTML(frame.to_html(float_format="{:,.2f}".format, na_rep="–", border=0)))
 
 
+def _picture(figure: Figure) -> None:
+    display(figure)
+    plt.close(figure)
+
+
 def playground(draw: Callable[[list[str]], Figure], lines: list[str]) -> None:
     """A text box that redraws a figure from its lines. A headless run gets a still picture."""
 
     def redraw(text: str) -> None:
         if typed := [line for line in text.split("\n") if line.strip()]:
-            figure = draw(typed)
-            display(figure)
-            plt.close(figure)
+            _picture(draw(typed))
 
+    _interact(
+        redraw,
+        "text",
+        ipywidgets.Textarea,
+        value="\n".join(lines),
+        rows=len(lines) + 2,
+        layout={"width": "90%"},
+    )
+
+
+def slider(draw: Callable[[int], Figure], name: str, value: int, highest: int) -> None:
+    """The same, for a number from 1 to `highest`."""
+    _interact(
+        lambda number: _picture(draw(number)), name, ipywidgets.IntSlider, value=value, min=1, max=highest
+    )
+
+
+def _interact(redraw: Callable[[Any], None], name: str, widget: type, **options: Any) -> None:
     if headless():
-        redraw("\n".join(lines))
+        redraw(options["value"])
         return
-    import ipywidgets
-
-    box = ipywidgets.Textarea("\n".join(lines), rows=len(lines) + 2, layout={"width": "90%"})
-    ipywidgets.interact_manual.options(manual_name="Redraw")(redraw, text=box)
+    control = widget(description=name, **options)
+    ipywidgets.interact_manual.options(manual_name="Redraw")(lambda value: redraw(value), value=control)
