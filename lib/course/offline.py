@@ -17,9 +17,7 @@ from lib.engine.pretrained import quiet
 
 def tiny_bert() -> Path:
     """Its folder, built on first use. It knows the sample's words, and spells out all others."""
-    words = sorted(
-        set(re.findall("[a-z]{2,}", str([grammar.WORLD, sample.EXAMPLES, sample.GUESSES]).lower()))
-    )
+    words = sorted(set(re.findall("[a-z]{2,}", str([grammar.WORLD, sample.EXAMPLES]).lower())))
     letters = string.ascii_lowercase + string.digits
     pieces = [
         "[PAD]",

@@ -114,11 +114,13 @@ def scenes(split: str) -> list[Scene]:
     )
 
 
-def say(scene: Scene, rng: random.Random, ending: str = "") -> str:
+def say(scene: Scene, rng: random.Random) -> str:
     words = " ".join(rng.choice(idea.split("|")) for idea in scene[1:])
-    return f"{words[0].upper()}{words[1:]}{ending}."
+    return f"{words[0].upper()}{words[1:]}."
 
 
 def likeness(a: Scene, b: Scene) -> float:
     """From 0 to 1. What is done matters most."""
-    return round(sum(weight for weight, x, y in zip((0.15, 0.25, 0.4, 0.2), a, b, strict=True) if x == y), 2)
+    return round(
+        sum(weight for weight, x, y in zip((0.15, 0.15, 0.55, 0.15), a, b, strict=True) if x == y), 2
+    )

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,6 @@ from lib.data.grammar import TOPICS, Scene, likeness, say, scenes
 from lib.errors import MissingData
 
 NOTE = "Generated stand-in, model-labelled."
-GUESSES = (" for the first time", " to win a bet", " before lunch", " while a friend waits", " in a hurry")
 
 # The project's own sentences, for every example that a notebook shows.
 EXAMPLES = {
@@ -66,9 +66,14 @@ def _paraphrase(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
 
 
 def _inference(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
-    label = rng.randrange(3)
-    other = rng.choice([s for s in pool if s.action != scene.action]) if label == 2 else scene
-    return say(scene, rng), say(other, rng, rng.choice(GUESSES) if label == 1 else ""), label
+    """The same scene follows; the same action by someone else may be so; another action is taken to clash."""
+    choices = [
+        [scene],
+        [other for other in pool if other.action == scene.action and other.who != scene.who],
+        [other for other in pool if other.topic == scene.topic and other.action != scene.action],
+    ]
+    label = rng.choice([label for label, some in enumerate(choices) if some])
+    return say(scene, rng), say(rng.choice(choices[label]), rng), label
 
 
 def _labelled(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
@@ -76,8 +81,9 @@ def _labelled(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
 
 
 def _triplet(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
-    positive = rng.choice([s for s in pool if s.topic == scene.topic])
-    negative = rng.choice([s for s in pool if s.topic != scene.topic])
+    """The positive shares the action. The negative shares the topic, and often more words."""
+    positive = rng.choice([s for s in pool if s.action == scene.action])
+    negative = rng.choice([s for s in pool if s.topic == scene.topic and s.action != scene.action])
     return say(scene, rng), say(positive, rng), say(negative, rng)
 
 
@@ -92,10 +98,11 @@ MAKERS: dict[str, Callable[[Scene, list[Scene], random.Random], Row]] = {
 }
 
 
+@cache
 def table(name: str, config: str, split: str) -> pd.DataFrame:
     if name not in MAKERS:
         raise MissingData(f"The built-in sample has no stand-in for {name}. Use --data hub or a data folder.")
     rng, pool = random.Random(f"{name}/{config}/{split}"), scenes(split)
     pool = [scene for scene in pool if scene.topic in DOMAIN_TOPICS.get(name, TOPICS)]
-    made = [MAKERS[name](rng.choice(pool), pool, rng) for _ in range(640 if split == "train" else 160)]
+    made = [MAKERS[name](rng.choice(pool), pool, rng) for _ in range(2_000 if split == "train" else 160)]
     return pd.DataFrame(made, columns=list(CATALOGUE[name].columns))

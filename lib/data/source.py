@@ -42,7 +42,7 @@ class Data:
         config = config or CATALOGUE[name].config
         label = f"{name}/{config}/{split}"
         if self.kind == "sample":
-            whole, note = sample.table(name, config, split), sample.NOTE
+            whole, note = sample.table(name, config, split).copy(), sample.NOTE
         else:
             whole, note = self._load(name, config, split)
             whole = _checked(whole, name, label)
