@@ -62,3 +62,11 @@ def test_a_missing_optional_set_is_noted(folder):
     run = Run("lesson", "laptop", folder, False)
     assert run.has("stsb", "test") and not run.has("bws", "train")
     assert len(run.notes) == 1 and "bws/default/train.parquet" in run.notes[0] and not run.data.used
+
+
+@pytest.mark.parametrize(("low", "verdict"), [(1, "reproduced"), (-1, "inconclusive"), (-9, "inconclusive")])
+def test_an_unfair_test_decides_nothing(folder, low, verdict):
+    run = Run("lesson", "laptop", folder, False)
+    fair = Condition("the rival works", Estimate(low + 1, low, low + 2))
+    run.judge("S5", "a test", Condition("ahead", Estimate(5, 4, 6)), provided=fair)
+    assert run.claims["S5"]["verdict"] == verdict

@@ -3,7 +3,6 @@
 import io
 import os
 import time
-import warnings
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -20,7 +19,7 @@ from lib.course.parameters import PROFILES, folder_name, kind_of, one_of, typed
 from lib.data.source import Data
 from lib.engine.cache import Stages, peak_memory_mb
 from lib.errors import InputError, MissingData
-from lib.evaluation.verdicts import Condition, deciding
+from lib.evaluation.verdicts import INCONCLUSIVE, REPRODUCED, Condition, deciding
 from lib.files import write_bytes, write_json
 
 
@@ -44,8 +43,7 @@ class Run:
         if (self.data.kind == "sample") != (usual == "sample"):
             self._changes["data"] = "sample" if self.data.kind == "sample" else "real"
         plots.use_style()
-        # A warning's usual form holds a file's path, which does not belong in a saved notebook.
-        warnings.formatwarning = lambda message, category, *_, **__: f"{category.__name__}: {message}\n"
+        show.tidy_warnings()
 
     def settings(self, **table: tuple[Any, Any, Any, Any]) -> SimpleNamespace:
         """Each setting is (the parameter, quick, laptop, paper). None follows the profile."""
@@ -111,22 +109,28 @@ class Run:
         display(Image(png.getvalue(), alt=caption))
         show.say(f"*{show.literal(caption)}*")
 
-    def judge(self, claim: str, scale: str, *conditions: Condition) -> None:
-        """Compute a claim's verdict. `scale` names the task and size on which it was reached."""
-        weakest = deciding(list(conditions))
-        counts = self.data.kind != "sample" and not self.offline
-        verdict = weakest.verdict if counts else "no verdict (stand-in data or models)"
-        lines = [
-            f"- {show.literal(c.name)}: {c.effect}; the claim needs more than {c.above:,g}"
-            for c in conditions
-        ]
-        show.say(
-            f"**{claim}: {verdict}.** {show.literal(CLAIMS[claim])}. Tested on: {show.literal(scale)}.\n\n"
-            + "\n".join(lines)
-        )
-        if counts:
-            parts = [{"name": c.name, **_outcome(c)} for c in conditions]
-            self.claims[claim] = {"id": claim, **_outcome(weakest), "scale": scale, "conditions": parts}
+    def judge(
+        self, claim: str, scale: str, *conditions: Condition, provided: Condition | None = None
+    ) -> None:
+        """Compute a claim's verdict. `scale` names the task and size on which it was reached.
+
+        `provided` is what makes the experiment a fair test. Unless it holds, the claim is inconclusive.
+        """
+        outcome = _outcome(deciding(list(conditions))) | {
+            "scale": scale,
+            "conditions": list(map(_named, conditions)),
+        }
+        lines = [_line(condition, "the claim") for condition in conditions]
+        if provided:
+            outcome["provided"] = _named(provided)
+            lines.append(_line(provided, "a fair test"))
+            if provided.verdict != REPRODUCED:
+                outcome["verdict"] = INCONCLUSIVE
+        verdict = "no verdict (stand-in data or models)"
+        if self.data.kind != "sample" and not self.offline:
+            self.claims[claim], verdict = {"id": claim, **outcome}, outcome["verdict"]
+        summary = f"**{claim}: {verdict}.** {show.literal(CLAIMS[claim])}. Tested on: {show.literal(scale)}."
+        show.say("\n".join([summary, "", *lines]))
 
     def finish(self) -> None:
         """Write the figures and the record. Until now, an earlier run's files are untouched."""
@@ -169,6 +173,14 @@ def _outcome(condition: Condition) -> dict[str, Any]:
         "interval": interval,
         "above": condition.above,
     }
+
+
+def _named(condition: Condition) -> dict[str, Any]:
+    return {"name": condition.name, **_outcome(condition)}
+
+
+def _line(condition: Condition, who: str) -> str:
+    return f"- {show.literal(condition.name)}: {condition.effect}; {who} needs more than {condition.above:,g}"
 
 
 def _label(value: Any) -> Any:

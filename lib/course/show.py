@@ -3,6 +3,8 @@
 import html
 import inspect
 import re
+import sys
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -17,6 +19,18 @@ from lib.engine.progress import headless
 
 def say(markdown: str) -> None:
     display(Markdown(markdown))
+
+
+def tidy_warnings() -> None:
+    """Show each warning once, and without the file's path, which does not belong in a saved notebook."""
+    seen = set()
+
+    def show_once(message: Any, category: type[Warning], *_: Any, **__: Any) -> None:
+        if (text := f"{category.__name__}: {message}") not in seen:
+            seen.add(text)
+            print(text, file=sys.stderr)
+
+    warnings.showwarning = show_once
 
 
 def literal(text: str) -> str:

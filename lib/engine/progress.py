@@ -48,5 +48,6 @@ def progress(description: str, total: int, initial: int = 0, unit: str = "step")
             "mininterval": 30,
             "maxinterval": 60,
             "bar_format": text,
+            "position": 0,  # or a bar inside another would write cursor movements
         }
     return tqdm(desc=description, total=total, initial=initial, unit=unit, leave=False, **style)
