@@ -1,0 +1,24 @@
+"""The committed reference runs."""
+
+import json
+import re
+from pathlib import Path
+
+from lib.course import record
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_committed_records_open_and_their_verdicts_follow_from_their_intervals():
+    records = [record.read(path) for path in ROOT.glob("papermill_runs/*/*.json")]
+    claims = [claim for result in records for claim in result["claims"]]
+    assert {claim["id"] for claim in claims} >= {f"S{n}" for n in range(1, 10)}
+    for claim in claims:
+        if "provided" in claim and claim["provided"]["verdict"] != "reproduced":
+            assert claim["verdict"] == "inconclusive"
+            continue
+        low, high = (end - claim["above"] for end in claim["interval"])
+        assert claim["verdict"] == (
+            "reproduced" if low > 0 else "contradicted" if high < 0 else "inconclusive"
+        )
+    assert not re.search(r'"/\w+/', json.dumps(records))
