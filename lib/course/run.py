@@ -116,7 +116,7 @@ class Run:
 
         `provided` is what makes the experiment a fair test. Unless it holds, the claim is inconclusive.
         """
-        outcome = _outcome(deciding(list(conditions))) | {
+        outcome: dict[str, Any] = _outcome(deciding(list(conditions))) | {
             "scale": scale,
             "conditions": list(map(_named, conditions)),
         }
