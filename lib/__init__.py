@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from lib.errors import InputError
 
 if TYPE_CHECKING:
-    from lib.sbert import BiEncoder
+    from lib.engine.encoder import SentenceEncoder
 
 __all__ = ["InputError", "load"]
 __version__ = "0.1.0"
@@ -22,12 +22,18 @@ def load(
     layers: int | None = None,
     max_length: int | None = None,
     device: str | None = None,
-) -> "BiEncoder":
-    """Open a BERT-like or sentence-transformers model from the Hugging Face Hub or a folder.
+) -> "SentenceEncoder":
+    """Open a BERT-like, sentence-transformers or LASER model from the Hub or a folder.
 
     `pooling` ("mean", "max" or "cls") and `max_length` (in tokens) override the model's own
     settings; a plain BERT gets mean pooling. `layers` keeps only the first so many layers.
     """
+    from lib.engine.folder import kind_of
+    from lib.engine.pretrained import locate
+    from lib.laser.folder import load_laser
     from lib.sbert.folder import load_encoder
 
-    return load_encoder(name_or_folder, pooling, layers, max_length, device)
+    root, options = locate(name_or_folder), (pooling, layers, max_length, device)
+    if kind_of(root) == "laser":
+        return load_laser(root, *options)
+    return load_encoder(root, *options)

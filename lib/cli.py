@@ -2,12 +2,13 @@
 
 import argparse
 import sys
+import warnings
 from pathlib import Path
 from typing import Any, NoReturn
 
 from lib import __version__
 from lib.course import runner
-from lib.course.parameters import PROFILES
+from lib.course.parameters import PROFILES, typed
 from lib.errors import InputError
 
 
@@ -20,6 +21,12 @@ def make_parser() -> Parser:
     parser = Parser(prog="sentlab", description="Learn and reproduce papers on sentence vectors.")
     parser.add_argument("--version", action="version", version=f"sentlab {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    _add_run(commands)
+    _add_mine(commands)
+    return parser
+
+
+def _add_run(commands: Any) -> None:
     run = commands.add_parser(
         "run",
         help="execute notebooks, and write their figures and records",
@@ -50,7 +57,51 @@ def make_parser() -> Parser:
         help="where papermill_runs/ and figures/ go (default: here)",
     )
     run.add_argument("--offline", action="store_true", help="use tiny random models, and no network")
-    return parser
+    run.set_defaults(act=_run)
+
+
+def _add_mine(commands: Any) -> None:
+    mine = commands.add_parser(
+        "mine",
+        help="find the sentences of two files that translate each other",
+        description="Write score, source text and target text for each pair found, best first.",
+        epilog="example: sentlab mine paraphrase-multilingual-MiniLM-L12-v2 news.de news.en -o pairs.tsv",
+    )
+    mine.add_argument("model", metavar="MODEL", help="a model's folder, or its name on the Hugging Face Hub")
+    mine.add_argument("source", metavar="SOURCE", type=_path, help="a sentence a line, or id<TAB>sentence")
+    mine.add_argument("target", metavar="TARGET", type=_path, help="the same, in the other language")
+    mine.add_argument("-o", "--output", metavar="OUT.tsv", type=_path, required=True)
+    mine.add_argument("--overwrite", action="store_true", help="replace OUT.tsv if it exists")
+    for flag, choices in {
+        "--margin": ("ratio", "distance", "absolute"),
+        "--retrieval": ("max", "forward", "backward", "intersection"),
+        "--format": ("auto", "text", "bucc"),
+    }.items():
+        mine.add_argument(flag, choices=choices, default=choices[0], help=f"(default: {choices[0]})")
+    mine.add_argument("-k", type=_count, default=4, help="neighbours that set the margin (default: 4)")
+    cut = mine.add_mutually_exclusive_group()
+    cut.add_argument("--threshold", type=_number, help="the lowest score to keep (default: keep all)")
+    cut.add_argument(
+        "--gold", type=_path, metavar="FILE", help="true pairs, to tune a threshold and score it"
+    )
+    mine.set_defaults(act=_mine)
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number above 0, not {text!r}")
+    return int(text)
+
+
+def _number(text: str) -> float:
+    try:
+        return float(typed("it", text, "float"))
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error).rstrip(".")) from None
 
 
 def _parameters(options: argparse.Namespace) -> dict[str, Any]:
@@ -68,13 +119,24 @@ def _parameters(options: argparse.Namespace) -> dict[str, Any]:
     return given | dict(options.p)
 
 
+def _run(options: argparse.Namespace) -> int:
+    jobs = runner.plan(
+        options.notebooks, options.profile, _parameters(options), options.data, options.offline
+    )
+    return runner.run(jobs, options.out.expanduser())
+
+
+def _mine(options: argparse.Namespace) -> int:
+    from lib.workbench import mine
+
+    warnings.showwarning = lambda message, *_, **__: print(f"sentlab: {message}", file=sys.stderr)
+    return mine.run(options)
+
+
 def main(arguments: list[str] | None = None) -> int:
     try:
         options = make_parser().parse_args(arguments)
-        jobs = runner.plan(
-            options.notebooks, options.profile, _parameters(options), options.data, options.offline
-        )
-        return runner.run(jobs, options.out.expanduser())
+        return int(options.act(options))
     except InputError as error:
         print(f"sentlab: {error}", file=sys.stderr)
         return 2

@@ -21,6 +21,15 @@ CLAIMS = {
     "A9": "Bi-encoders depend more on the seed than cross-encoders, and so gain more from choosing it",
     "A10": "Silver pairs from the target domain train a better model than the source domain's gold",
     "A11": "Adaptation gains more from a general domain to a narrow one than the other way round",
+    "L1": "The translation loss alone aligns languages better than no training, and than character n-grams",
+    "L2": "Two languages that were never paired in training end up aligned",
+    "L3": "Two target languages align better than one target that also copies itself",
+    "L4": "A deeper encoder is better after the same number of updates",
+    "L5": "An added NLI loss helps English NLI, and hurts its transfer to other languages",
+    "L6": "More languages in training help a language that has little data",
+    "L7": "An NLI classifier trained on English alone works in other languages",
+    "L8": "A topic classifier trained on English alone works in other languages",
+    "L9": "The ratio margin mines translations better than plain cosine",
 }
 
 # Reimers & Gurevych (2019), all with BERT-base.
@@ -83,3 +92,35 @@ AUGSBERT_TABLE_5 = {
         "mrpc": (84.39, 82.28, 84.33, 85.46, 82.42, 82.68),
     }.items()
 }
+
+# Artetxe & Schwenk (2019): 93 languages, 223 million pairs.
+LASER_TATOEBA = {  # Table 1: error in %, into English and out of it
+    "de": (1.0, 0.9),
+    "es": (2.1, 1.9),
+    "fr": (4.3, 4.4),
+    "it": (4.8, 4.6),
+    "pt": (4.9, 4.7),
+    "ru": (5.9, 4.9),
+    "tr": (2.6, 2.3),
+    "ar": (7.8, 8.3),
+    "zh": (5.0, 4.1),
+    "ja": (5.4, 3.9),
+    "hi": (4.8, 5.8),
+    "ur": (16.2, 20.0),
+    "sw": (39.23, 45.64),
+}
+LASER_XNLI = dict(  # Table 2
+    zip(
+        ("en", "fr", "es", "de", "el", "bg", "ru", "tr", "ar", "vi", "th", "zh", "hi", "sw", "ur"),
+        (73.9, 71.9, 72.9, 72.6, 72.8, 74.2, 72.1, 69.7, 71.4, 72.0, 69.2, 71.4, 65.5, 62.2, 61.0),
+        strict=True,
+    )
+)
+LASER_MLDOC = dict(  # Table 3
+    zip(
+        ("en", "de", "es", "fr", "it", "ja", "ru", "zh"),
+        (89.93, 84.78, 77.33, 77.95, 69.43, 60.30, 67.78, 71.93),
+        strict=True,
+    )
+)
+LASER_BUCC = {"de": 96.19, "fr": 93.91, "zh": 92.27}  # Table 4, test F1

@@ -41,6 +41,9 @@ COLOURS = {
     "semantic": ORANGE,
     "BM25 + semantic": SKY,
     "NLI, then STSb": GREEN,
+    "character n-grams": GREY,
+    "with contrastive term (not the paper's)": ORANGE,
+    "multilingual MiniLM": GREEN,
 }
 PAPER: dict[str, Any] = {
     "marker": "D",

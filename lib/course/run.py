@@ -156,8 +156,7 @@ class Run:
             show.table(
                 pd.DataFrame({c["id"]: {"claim": CLAIMS[c["id"]], "verdict": c["verdict"]} for c in claims}).T
             )
-        show.say(f"The data that this run used (source: {self.data.kind}):")
-        show.table(pd.DataFrame(self.data.used).T)
+        show.folded(pd.DataFrame(self.data.used).T, f"The data that this run used (source: {self.data.kind})")
         show.say(
             f"With an empty cache it takes {result['seconds'] / 60:.1f} minutes "
             f"and {result['peak_memory_mb']:,} MB on this machine."

@@ -50,13 +50,22 @@ def table(frame: pd.DataFrame) -> None:
         display(HTML(frame.to_html(float_format="{:,.2f}".format, na_rep="–", border=0)))
 
 
-def _picture(figure: Figure) -> None:
+def folded(frame: pd.DataFrame, title: str) -> None:
+    """A long table, closed until it is clicked."""
+    body = frame.to_html(float_format="{:,.1f}".format, na_rep="–", border=0)
+    display(HTML(f"<details><summary>{html.escape(title)}</summary>{body}</details>"))
+
+
+def _picture(figure: Figure | pd.DataFrame) -> None:
+    if isinstance(figure, pd.DataFrame):
+        table(figure)
+        return
     display(figure)
     plt.close(figure)
 
 
-def playground(draw: Callable[[list[str]], Figure], lines: list[str]) -> None:
-    """A text box that redraws a figure from its lines. A headless run gets a still picture."""
+def playground(draw: Callable[[list[str]], Figure | pd.DataFrame], lines: list[str]) -> None:
+    """A text box that redraws a figure or table from its lines. A headless run gets a still picture."""
 
     def redraw(text: str) -> None:
         if typed := [line for line in text.split("\n") if line.strip()]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 PAIR = ("sentence1", "sentence2", "score")
 DUPLICATES = ("sentence1", "sentence2", "label")
+PARALLEL = ("english", "non_english")
 LABEL_COLUMNS = ("score", "similarity_score", "label", "labels")
 
 
@@ -106,4 +107,23 @@ CATALOGUE = {
     "wikitext": Entry(
         "Salesforce/wikitext", ("text",), "Wikipedia's authors; Merity et al. 2016", config="wikitext-2-v1"
     ),
+    "parallel_tatoeba": Entry(
+        "sentence-transformers/parallel-sentences-tatoeba",
+        PARALLEL,
+        "Tatoeba's contributors; Tiedemann 2020",
+        config="en-de",
+    ),
+    "parallel_global_voices": Entry(
+        "sentence-transformers/parallel-sentences-global-voices", PARALLEL, "Global Voices", config="en-sw"
+    ),
+    "tatoeba": Entry(
+        "mteb/tatoeba-bitext-mining",
+        ("sentence1", "sentence2"),  # the second is English
+        "Tatoeba's contributors; Artetxe & Schwenk 2019",
+        config="deu-eng",
+    ),
+    "xnli": Entry(
+        "facebook/xnli", ("premise", "hypothesis", "label"), "Conneau et al. 2018", config="en", classes=3
+    ),
+    "sib200": Entry("Davlan/sib200", ("text", "category"), "Adelani et al. 2023", config="eng_Latn"),
 }

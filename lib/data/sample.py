@@ -1,4 +1,4 @@
-"""The built-in sample: a stand-in for each catalogue set, generated from `grammar`."""
+"""The built-in sample: a stand-in for each catalogue set, generated from `grammar` or `phrasebook`."""
 
 import random
 from collections.abc import Callable
@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from lib.data import phrasebook
 from lib.data.catalogue import CATALOGUE
 from lib.data.grammar import TOPICS, Scene, likeness, say, scenes
 from lib.errors import MissingData
@@ -100,6 +101,8 @@ MAKERS: dict[str, Callable[[Scene, list[Scene], random.Random], Row]] = {
 
 @cache
 def table(name: str, config: str, split: str) -> pd.DataFrame:
+    if name in phrasebook.CONFIGS:
+        return phrasebook.table(name, config, split).set_axis(list(CATALOGUE[name].columns), axis=1)
     if name not in MAKERS:
         raise MissingData(f"The built-in sample has no stand-in for {name}. Use --data hub or a data folder.")
     rng, pool = random.Random(f"{name}/{config}/{split}"), scenes(split)

@@ -65,6 +65,18 @@ class Data:
         table = self.table(name, split, config, limit)
         return table.set_axis(["text_a", "text_b", "label", *table.columns[3:]], axis=1)
 
+    def files(self, *names: str, credit: str) -> list[Path]:
+        """Publishers' own files, from a data folder's files/. Empty unless all are there."""
+        paths = [Path(self._where, "files", name) for name in names]
+        if self.kind != "folder" or not all(path.is_file() for path in paths):
+            return []
+        for path in paths:
+            content = path.read_bytes()
+            lines, digest = content.count(b"\n"), hashlib.sha256(content).hexdigest()[:12]
+            facts = {"rows": lines, "of": lines, "fingerprint": digest, "credit": credit, "note": ""}
+            self.used[f"files/{path.name}"] = facts
+        return paths
+
     def _load(self, name: str, config: str, split: str) -> tuple[pd.DataFrame, str]:
         import datasets
 

@@ -17,7 +17,16 @@ import xxhash
 
 ROOT = Path(__file__).parents[2]
 # These move results about but never change one. (A loaded model is fingerprinted by its contents.)
-PLUMBING = {"lib.errors", "lib.files", "lib.engine.progress", "lib.engine.checkpoint", "lib.sbert.folder"}
+PLUMBING = {
+    "lib.errors",
+    "lib.files",
+    "lib.engine.progress",
+    "lib.engine.checkpoint",
+    "lib.engine.folder",
+    "lib.sbert.folder",
+    "lib.laser.folder",
+    "lib.funnel.folder",
+}
 
 
 def fingerprint(*values: Any) -> str:

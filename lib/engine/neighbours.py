@@ -6,43 +6,74 @@ import torch.nn.functional as F
 from numpy.typing import ArrayLike
 
 from lib.engine.device import pick_device
+from lib.engine.progress import progress
 from lib.errors import InputError
 
+Found = tuple[np.ndarray, np.ndarray]  # cosines and indices, (queries, k), best first
 
-def top_k(
-    queries: ArrayLike, corpus: ArrayLike | None = None, k: int = 1, block: int = 2_048
-) -> tuple[np.ndarray, np.ndarray]:
-    """Cosines and indices of each query's k nearest corpus rows, best first.
 
-    Without a corpus, the queries are searched among themselves and none finds itself. Fewer than k
-    columns come back if there are fewer candidates. Working memory is about block² numbers.
-    """
+class _Best:
+    """The k highest cosines so far for each of a block of queries."""
+
+    def __init__(self, queries: int, k: int, device: torch.device) -> None:
+        self.k, self.cosines = k, torch.empty((queries, 0), device=device)
+        self.where = self.cosines.long()
+
+    def add(self, cosines: torch.Tensor, offset: int) -> None:
+        found = cosines.topk(min(self.k, cosines.shape[1]))
+        both = torch.cat([self.cosines, found.values], 1)
+        self.cosines, kept = both.topk(min(self.k, both.shape[1]))
+        self.where = torch.cat([self.where, found.indices + offset], 1).gather(1, kept)
+
+
+def _joined(blocks: list[_Best], k: int) -> Found:
+    cosines = [np.empty((0, k), np.float32), *(block.cosines.cpu().numpy() for block in blocks)]
+    where = [np.empty((0, k), np.int64), *(block.where.cpu().numpy() for block in blocks)]
+    return np.concatenate(cosines), np.concatenate(where)
+
+
+def _search(queries: ArrayLike, corpus: ArrayLike | None, k: int, block: int, back: bool) -> list[Found]:
     left = np.asarray(queries)
     right = left if corpus is None else np.asarray(corpus)
     if left.ndim != 2 or right.ndim != 2 or left.shape[1] != right.shape[1]:
         raise InputError(f"Expected two matrices of equal width, not shapes {left.shape} and {right.shape}.")
     if k < 1:
         raise InputError(f"k must be at least 1, not {k}.")
-    k = max(0, min(k, len(right) - (corpus is None)))
     device = pick_device()
 
-    def unit_block(vectors: np.ndarray, start: int) -> torch.Tensor:
-        return F.normalize(
-            torch.tensor(np.ascontiguousarray(vectors[start : start + block], np.float32), device=device)
-        )
+    def unit_block(vectors: np.ndarray, index: int) -> torch.Tensor:
+        part = np.ascontiguousarray(vectors[index * block : (index + 1) * block], np.float32)
+        return F.normalize(torch.tensor(part, device=device))
 
-    scores, indices = np.empty((len(left), k), np.float32), np.empty((len(left), k), np.int64)
-    for row in range(0, len(left), block):
-        these = unit_block(left, row)
-        best = these.new_empty((len(these), 0))
-        where = best.long()
-        for column in range(0, len(right), block):
-            cosines = these @ unit_block(right, column).T
-            if corpus is None and row == column:
-                cosines.fill_diagonal_(-torch.inf)
-            found = cosines.topk(min(k, cosines.shape[1]))
-            best, where = torch.cat([best, found.values], 1), torch.cat([where, found.indices + column], 1)
-            best, kept = best.topk(min(k, best.shape[1]))
-            where = where.gather(1, kept)
-        scores[row : row + block], indices[row : row + block] = best.cpu().numpy(), where.cpu().numpy()
-    return scores, indices
+    widths = max(0, min(k, len(right) - (corpus is None))), min(k, len(left))
+    rows, columns = (
+        [_Best(min(block, len(side) - start), width, device) for start in range(0, len(side), block)]
+        for side, width in zip((left, right), widths, strict=True)
+    )
+    with progress("searching", len(rows), unit="block") as bar:
+        for i, row in enumerate(rows):
+            these = unit_block(left, i)
+            for j, column in enumerate(columns):
+                cosines = these @ unit_block(right, j).T
+                if corpus is None and i == j:
+                    cosines.fill_diagonal_(-torch.inf)
+                row.add(cosines, j * block)
+                if back:
+                    column.add(cosines.T, i * block)
+            bar.update()
+    return [_joined(rows, widths[0]), *([_joined(columns, widths[1])] if back else [])]
+
+
+def top_k(queries: ArrayLike, corpus: ArrayLike | None = None, k: int = 1, block: int = 2_048) -> Found:
+    """Cosines and indices of each query's k nearest corpus rows, best first.
+
+    Without a corpus, the queries are searched among themselves and none finds itself. Fewer than k
+    columns come back if there are fewer candidates. Working memory is about block² numbers.
+    """
+    return _search(queries, corpus, k, block, back=False)[0]
+
+
+def both_ways(left: ArrayLike, right: ArrayLike, k: int, block: int = 2_048) -> tuple[Found, Found]:
+    """`top_k(left, right)` and `top_k(right, left)`, from one pass over the matrix."""
+    forward, backward = _search(left, right, k, block, back=True)
+    return forward, backward

@@ -1,9 +1,6 @@
 """Model folders in sentence-transformers' layout: its old and new forms are read, the old is written."""
 
-import json
-import os
-import shutil
-import uuid
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +10,13 @@ from torch import nn
 from transformers import AutoModelForSequenceClassification
 
 from lib.engine.device import device_of
+from lib.engine.folder import MANIFEST, Where, read_json, save_folder
 from lib.engine.pretrained import length_limit, locate, open_backbone, quiet
 from lib.engine.text import TextReader
 from lib.errors import InputError
 from lib.files import write_json
 from lib.sbert.bi_encoder import BiEncoder, Dense, Normalize
 from lib.sbert.cross_encoder import CrossEncoder
-
-FORMAT = 1
-MANIFEST = "sentlab.json"
-Where = str | os.PathLike[str]
 
 # In the order in which the old form joins them.
 POOLING_FLAGS = {
@@ -37,22 +31,13 @@ POOLING_FLAGS = {
 ACTIVATIONS = {kind.__name__: kind for kind in (nn.Identity, nn.Tanh, nn.ReLU, nn.GELU, nn.Sigmoid, nn.SiLU)}
 
 
-def _read(path: Path, optional: bool = False) -> Any:
-    if optional and not path.exists():
-        return {}
-    try:
-        return json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path} can't be read: {error}") from None
-
-
 def _read_modules(root: Path) -> list[tuple[str, Path]]:
     """(kind, folder) of the backbone, the pooling and what follows. None for a plain backbone."""
     if not (root / "modules.json").exists():
         if any(root.glob("*_Pooling")) or (root / MANIFEST).exists():
             raise InputError(f"{root} is a sentence encoder's folder, but its modules.json is missing.")
         return []
-    listed = _read(root / "modules.json")
+    listed = read_json(root / "modules.json")
     modules = [(entry["type"].rpartition(".")[2], root / entry["path"]) for entry in listed]
     for index, entry in enumerate(listed):
         allowed = ("Transformer",) if index == 0 else ("Pooling",) if index == 1 else ("Dense", "Normalize")
@@ -66,7 +51,7 @@ def _read_modules(root: Path) -> list[tuple[str, Path]]:
 
 
 def _read_pooling(folder: Path, prompt: str) -> list[str]:
-    config = _read(folder / "config.json")
+    config = read_json(folder / "config.json")
     if prompt and not config.get("include_prompt", True):
         raise InputError(f"{folder}: pooling that leaves out the prompt is not supported.")
     modes = (
@@ -78,7 +63,7 @@ def _read_pooling(folder: Path, prompt: str) -> list[str]:
 
 
 def _read_dense(folder: Path) -> Dense:
-    config = _read(folder / "config.json")
+    config = read_json(folder / "config.json")
     activation = config.get("activation_function", "Tanh")
     kind = ACTIVATIONS.get(activation.rpartition(".")[2])
     if kind is None or config.get("use_residual"):
@@ -96,16 +81,13 @@ def _read_dense(folder: Path) -> Dense:
 
 
 def load_encoder(
-    where: Where, pooling: str | None, layers: int | None, max_length: int | None, device: str | None
+    root: Path, pooling: str | None, layers: int | None, max_length: int | None, device: str | None
 ) -> BiEncoder:
-    root = locate(where)
     try:
-        if _read(root / MANIFEST, optional=True).get("format", FORMAT) > FORMAT:
-            raise InputError(f"{root} was saved by a newer sentlab. Upgrade to open it.")
         modules = _read_modules(root)
         base = modules[0][1] if modules else root
-        settings = _read(base / "sentence_bert_config.json", optional=not (root / MANIFEST).exists())
-        general = _read(root / "config_sentence_transformers.json", optional=True)
+        settings = read_json(base / "sentence_bert_config.json", optional=not (root / MANIFEST).exists())
+        general = read_json(root / "config_sentence_transformers.json", optional=True)
         prompt = (
             general["prompts"][general["default_prompt_name"]] if general.get("default_prompt_name") else ""
         )
@@ -195,42 +177,7 @@ def _write(encoder: BiEncoder, root: Path) -> None:
             )
             save_file(layer.state_dict(), folder / "model.safetensors")
     write_json(root / "modules.json", modules)
-    write_json(root / MANIFEST, {"format": FORMAT, "files": _files(root)})
-
-
-def _files(root: Path) -> list[str]:
-    return sorted(path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file())
 
 
 def save_encoder(encoder: BiEncoder, where: Where) -> None:
-    """Build the folder aside and swap it in. Files that the user added to an earlier save stay."""
-    root = Path(where).expanduser().resolve()
-    if root.exists() and not (root / MANIFEST).exists() and (root.is_file() or any(root.iterdir())):
-        raise InputError(
-            f"{root} already holds something that sentlab did not save. Choose a new or empty folder."
-        )
-    if root == Path.cwd():
-        raise InputError("A model can't replace the current folder. Name a folder inside it.")
-    ours = {MANIFEST, *_read(root / MANIFEST, optional=True).get("files", [])}
-    new, old = (root.with_name(f".{root.name}.{uuid.uuid4().hex[:8]}.{age}") for age in ("new", "old"))
-    try:
-        new.mkdir(parents=True)
-        _write(encoder, new)
-        if root.exists():
-            replaced = {root / name for name in ours | set(_files(new))}
-            shutil.copytree(
-                root,
-                new,
-                symlinks=True,
-                dirs_exist_ok=True,
-                ignore=lambda folder, names: [name for name in names if Path(folder, name) in replaced],
-            )
-            root.rename(old)
-        new.rename(root)
-    except OSError as error:
-        raise InputError(f"The model can't be saved in {root}: {error}") from error
-    finally:
-        if old.exists() and not root.exists():
-            old.rename(root)
-        for leftover in (new, old):
-            shutil.rmtree(leftover, ignore_errors=True)
+    save_folder(where, partial(_write, encoder))

@@ -13,9 +13,9 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from lib.engine.device import device_of, seeded
+from lib.engine.encoder import SentenceEncoder
 from lib.engine.training import Objective
 from lib.errors import InputError
-from lib.sbert.bi_encoder import BiEncoder
 from lib.sbert.cross_encoder import CrossEncoder
 
 Batch = Sequence[tuple[Any, ...]]
@@ -27,7 +27,7 @@ FEATURES = ("u, v", "|u-v|", "u*v", "|u-v|, u*v", "u, v, u*v", "u, v, |u-v|", "u
 class Siamese(Objective):
     texts_per_example = 2
 
-    def __init__(self, encoder: BiEncoder) -> None:
+    def __init__(self, encoder: SentenceEncoder) -> None:
         super().__init__()
         self.encoder = encoder
 
@@ -55,7 +55,7 @@ class Classification(Siamese):
     """Cross-entropy of softmax(W [u; v; |u-v|]). W is thrown away after training."""
 
     def __init__(
-        self, encoder: BiEncoder, features: str = "u, v, |u-v|", classes: int = 3, seed: int = 0
+        self, encoder: SentenceEncoder, features: str = "u, v, |u-v|", classes: int = 3, seed: int = 0
     ) -> None:
         super().__init__(encoder)
         if features not in FEATURES:
@@ -84,7 +84,7 @@ class Triplet(Siamese):
 
     texts_per_example = 3
 
-    def __init__(self, encoder: BiEncoder, margin: float = 1.0) -> None:
+    def __init__(self, encoder: SentenceEncoder, margin: float = 1.0) -> None:
         super().__init__(encoder)
         self.margin = margin
 

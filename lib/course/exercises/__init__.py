@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from lib.course.exercises import augsbert, sbert
+from lib.course.exercises import augsbert, laser, sbert
 from lib.course.exercises.marking import Answer, Wrong
 
-CHECKS = sbert.CHECKS | augsbert.CHECKS
+CHECKS = sbert.CHECKS | augsbert.CHECKS | laser.CHECKS
 
 
 def feedback(answer: Answer) -> str:

@@ -1,0 +1,82 @@
+"""What all saved models share: a manifest with the format, and a save that can't half succeed."""
+
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from lib.errors import InputError
+from lib.files import write_json
+
+FORMAT = 1
+MANIFEST = "sentlab.json"
+Where = str | os.PathLike[str]
+
+
+def read_json(path: Path, optional: bool = False) -> Any:
+    if optional and not path.exists():
+        return {}
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} can't be read: {error}") from None
+
+
+def manifest(root: Path) -> dict[str, Any]:
+    """Empty for a folder that sentlab did not save."""
+    facts = read_json(root / MANIFEST, optional=True)
+    if not isinstance(facts, dict) or not isinstance(facts.get("format", FORMAT), int):
+        raise InputError(f"The configuration in {root} is malformed: {MANIFEST} gives no format.")
+    if facts.get("format", FORMAT) > FORMAT:
+        raise InputError(f"{root} was saved by a newer sentlab. Upgrade to open it.")
+    return facts
+
+
+def kind_of(root: Path) -> str | None:
+    """The kind that we saved, or else transformers' name for the architecture."""
+    if kind := manifest(root).get("kind"):
+        return str(kind)
+    config = read_json(root / "config.json", optional=True)
+    return config.get("model_type") if isinstance(config, dict) else None
+
+
+def _files(root: Path) -> list[str]:
+    return sorted(path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file())
+
+
+def save_folder(where: Where, write: Callable[[Path], None], **facts: str) -> None:
+    """Build the folder aside and swap it in. Files that the user added to an earlier save stay."""
+    root = Path(where).expanduser().resolve()
+    if root.exists() and not (root / MANIFEST).exists() and (root.is_file() or any(root.iterdir())):
+        raise InputError(
+            f"{root} already holds something that sentlab did not save. Choose a new or empty folder."
+        )
+    if root == Path.cwd():
+        raise InputError("A model can't replace the current folder. Name a folder inside it.")
+    ours = {MANIFEST, *manifest(root).get("files", [])}
+    new, old = (root.with_name(f".{root.name}.{uuid.uuid4().hex[:8]}.{age}") for age in ("new", "old"))
+    try:
+        new.mkdir(parents=True)
+        write(new)
+        write_json(new / MANIFEST, {"format": FORMAT, **facts, "files": _files(new)})
+        if root.exists():
+            replaced = {root / name for name in ours | set(_files(new))}
+            shutil.copytree(
+                root,
+                new,
+                symlinks=True,
+                dirs_exist_ok=True,
+                ignore=lambda folder, names: [name for name in names if Path(folder, name) in replaced],
+            )
+            root.rename(old)
+        new.rename(root)
+    except OSError as error:
+        raise InputError(f"The model can't be saved in {root}: {error}") from error
+    finally:
+        if old.exists() and not root.exists():
+            old.rename(root)
+        for leftover in (new, old):
+            shutil.rmtree(leftover, ignore_errors=True)

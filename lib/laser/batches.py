@@ -1,0 +1,86 @@
+"""An epoch of batches, each from one language into one target and of about the same number of tokens."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lib.errors import InputError
+from lib.laser.vocabulary import Sentences
+
+NLI_PAIRS = 32  # that go with each batch
+
+
+@dataclass(frozen=True)
+class Route:
+    """The pairs that translate one language into another, as rows of a `Sentences`."""
+
+    source: str
+    target: str
+    pairs: np.ndarray  # (n, 2)
+
+
+class Batch(NamedTuple):
+    source: np.ndarray  # (T, B)
+    target: np.ndarray  # (T', B)
+    language: str  # of the target. The source's is never given to the model.
+    inference: tuple[np.ndarray, np.ndarray] | None  # premises then hypotheses, and the labels
+
+
+@dataclass(frozen=True)
+class Schedule(Sequence[Batch]):
+    """Holds row numbers, and pads a batch only when it is asked for."""
+
+    sentences: Sentences
+    plan: list[tuple[str, np.ndarray]]  # (target language, pairs) of each batch
+    inference: np.ndarray | None = None  # (n, 3): the premise's row, the hypothesis's row, the label
+
+    def __len__(self) -> int:
+        return len(self.plan)
+
+    def __getitem__(self, index: Any) -> Any:
+        language, pairs = self.plan[index]
+        inference = None
+        if self.inference is not None:
+            some = self.inference[np.random.default_rng(index).integers(len(self.inference), size=NLI_PAIRS)]
+            inference = self.sentences.padded(some[:, :2].T.ravel()), some[:, 2]
+        return Batch(
+            self.sentences.padded(pairs[:, 0]), self.sentences.padded(pairs[:, 1]), language, inference
+        )
+
+
+def upsampled(sizes: Sequence[int], alpha: float) -> np.ndarray:
+    """How many pairs each route supplies: in proportion to size^alpha, and the largest each pair once."""
+    counts = np.asarray(sizes, float)
+    return np.rint(counts.max() * (counts / counts.max()) ** alpha).astype(int)
+
+
+def _cut(pairs: np.ndarray, lengths: np.ndarray, tokens: int) -> Iterator[np.ndarray]:
+    """Runs of similar length, in which neither side exceeds `tokens` once padded."""
+    pairs = pairs[np.lexsort((lengths[pairs[:, 1]], lengths[pairs[:, 0]]))]
+    longer, start = lengths[pairs].max(axis=1), 0
+    while start < len(pairs):
+        widest = np.maximum.accumulate(longer[start : start + tokens])
+        count = max(1, int((widest * np.arange(1, len(widest) + 1) <= tokens).sum()))
+        yield pairs[start : start + count]
+        start += count
+
+
+def make_schedule(
+    sentences: Sentences,
+    routes: Sequence[Route],
+    tokens: int,
+    alpha: float = 0.5,
+    inference: np.ndarray | None = None,
+) -> Schedule:
+    """The training loop shuffles the batches, which makes the routes alternate."""
+    routes = [route for route in routes if len(route.pairs)]
+    if not routes:
+        raise InputError("There are no sentence pairs to train on.")
+    rng, lengths, plan = np.random.default_rng(0), sentences.lengths, []
+    for route, wanted in zip(routes, upsampled([len(r.pairs) for r in routes], alpha), strict=True):
+        for done in range(0, wanted, len(route.pairs)):  # pass by pass, so no batch holds a pair twice
+            pairs = rng.permutation(route.pairs)[: wanted - done]
+            plan += [(route.target, part) for part in _cut(pairs, lengths, tokens)]
+    return Schedule(sentences, plan, inference)

@@ -1,0 +1,94 @@
+"""The decoder: an LSTM with no attention. All that it knows of the source is one vector."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from lib.laser.vocabulary import END, PAD, UNKNOWN
+
+State = tuple[Tensor, Tensor]
+
+
+class Output(nn.Module):
+    """One target language's softmax layer. It scores only the pieces that this language uses."""
+
+    pieces: Tensor
+    slot: Tensor
+
+    def __init__(self, width: int, used: np.ndarray, vocabulary: int) -> None:
+        super().__init__()
+        pieces = torch.tensor(np.union1d(used, [END, UNKNOWN]))
+        slot = torch.full((vocabulary,), pieces.tolist().index(UNKNOWN))
+        slot[pieces] = torch.arange(len(pieces))
+        self.register_buffer("pieces", pieces)  # the piece of each logit
+        self.register_buffer("slot", slot)  # the logit of each piece
+        self.logits = nn.Linear(width, len(pieces))
+
+
+class Decoder(nn.Module):
+    """`targets` gives the pieces that each target language uses. The default sizes are the paper's."""
+
+    def __init__(
+        self,
+        vocabulary: int,
+        targets: Mapping[str, np.ndarray],
+        vector: int = 1_024,
+        embedding: int = 320,
+        hidden: int = 2_048,
+        word_dropout: float = 0.0,
+    ) -> None:
+        super().__init__()
+        self.targets, self.word_dropout = tuple(targets), word_dropout
+        self.embed, self.languages = nn.Embedding(vocabulary, embedding), nn.Embedding(len(targets), 32)
+        for table in (self.embed, self.languages):
+            nn.init.uniform_(table.weight, -0.1, 0.1)
+        self.start = nn.Linear(vector, hidden)
+        # An LSTM's gates are linear in [token; vector; language; state], so each part has its own matrix.
+        self.from_token = nn.Linear(embedding, 4 * hidden, bias=False)
+        self.from_sentence = nn.Linear(vector + 32, 4 * hidden)
+        self.from_state = nn.Linear(hidden, 4 * hidden, bias=False)
+        width = min(512, hidden // 2)
+        self.narrow = nn.Linear(hidden, width)
+        self.outputs = nn.ModuleList(Output(width, used, vocabulary) for used in targets.values())
+
+    def begin(self, vectors: Tensor, language: str) -> tuple[State, Tensor, Output]:
+        """The first state, and the share of the gates that is the same at every step."""
+        index = self.targets.index(language)
+        wanted = self.languages.weight[index].expand(len(vectors), -1)
+        first, output = self.start(vectors), self.outputs[index]
+        assert isinstance(output, Output)
+        return (first, first), self.from_sentence(torch.cat([vectors, wanted], dim=1)), output
+
+    def step(self, gates: Tensor, state: State) -> State:
+        write, keep, new, show = (gates + self.from_state(state[0])).chunk(4, dim=1)
+        cell = keep.sigmoid() * state[1] + write.sigmoid() * new.tanh()
+        return show.sigmoid() * cell.tanh(), cell
+
+    def forward(self, vectors: Tensor, target: Tensor, language: str) -> Tensor:
+        """Cross-entropy of each token of `target` (T, B), given those before it. Padding gets 0."""
+        state, constant, output = self.begin(vectors, language)
+        previous = F.pad(target[:-1], (0, 0, 1, 0), value=END)
+        if self.training and self.word_dropout:  # with less to go on, the decoder must ask the vector
+            hidden = torch.rand(previous.shape, device=target.device) < self.word_dropout
+            previous = previous.masked_fill(hidden, PAD)
+        states = []
+        for gates in self.from_token(self.embed(previous)) + constant:
+            state = self.step(gates, state)
+            states.append(state[0])
+        real = target != PAD
+        logits = output.logits(self.narrow(torch.stack(states)[real]))
+        losses = F.cross_entropy(logits, output.slot[target[real]], reduction="none")
+        return losses.new_zeros(target.shape).masked_scatter(real, losses)
+
+    @torch.no_grad()
+    def greedy(self, vectors: Tensor, language: str, longest: int = 40) -> list[list[int]]:
+        """The likeliest piece at each step, up to `</s>`."""
+        state, constant, output = self.begin(vectors, language)
+        steps = [torch.full((len(vectors),), END, device=vectors.device)]
+        for _ in range(longest):
+            state = self.step(self.from_token(self.embed(steps[-1])) + constant, state)
+            steps.append(output.pieces[output.logits(self.narrow(state[0])).argmax(dim=1)])
+        return [ids[: [*ids, END].index(END)] for ids in torch.stack(steps[1:], dim=1).tolist()]

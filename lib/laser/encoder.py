@@ -1,0 +1,63 @@
+"""The encoder: a stacked BiLSTM, then the maximum of each feature over time."""
+
+from os import PathLike
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from lib.engine.encoder import SentenceEncoder
+from lib.engine.packing import Packed
+from lib.engine.text import TextReader
+from lib.laser.vocabulary import PAD
+
+
+class BiLSTM(nn.Module):
+    """The defaults are the paper's. `hidden` counts one direction, so a vector has twice as many numbers."""
+
+    def __init__(
+        self, pieces: int, embedding: int = 320, hidden: int = 512, layers: int = 5, dropout: float = 0.1
+    ) -> None:
+        super().__init__()
+        self.embed, self.dropout = nn.Embedding(pieces, embedding), nn.Dropout(dropout)
+        nn.init.uniform_(self.embed.weight, -0.1, 0.1)
+        widths = [embedding] + [2 * hidden] * (layers - 1)
+        self.forwards = nn.ModuleList(nn.LSTM(width, hidden) for width in widths)
+        self.backwards = nn.ModuleList(nn.LSTM(width, hidden) for width in widths)
+        self.shape = (pieces, embedding, hidden, layers)
+
+    def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
+        """(T, B) ids, each column padded at its end, to (B, 2 × hidden) vectors."""
+        time = torch.arange(len(ids), device=ids.device)[:, None]
+        real = time < lengths
+        # Reversing each sentence within its own length leaves the padding last in both directions.
+        # No real token then reads any, and torch's fused kernel needs no packed sequences.
+        mirror = torch.where(real, lengths - 1 - time, time) * len(lengths)
+        mirror = (mirror + torch.arange(len(lengths), device=ids.device)).flatten()
+
+        def reverse(states: Tensor) -> Tensor:
+            return states.flatten(0, 1).index_select(0, mirror).view_as(states)
+
+        states = self.embed(ids)
+        for forwards, backwards in zip(self.forwards, self.backwards, strict=True):
+            states = self.dropout(states)
+            states = torch.cat([forwards(states)[0], reverse(backwards(reverse(states))[0])], dim=2)
+        return states.masked_fill(~real[..., None], -torch.inf).max(dim=0).values
+
+
+class LaserEncoder(SentenceEncoder):
+    """The vocabulary and the BiLSTM: all that is kept after training."""
+
+    def __init__(self, backbone: BiLSTM, reader: TextReader) -> None:
+        super().__init__(backbone, reader)
+        self.dimension = 2 * backbone.shape[2]
+
+    def rows(self, packed: Packed) -> Tensor:
+        sentences = list(packed.ids.split(packed.lengths.tolist()))
+        return self.backbone(pad_sequence(sentences, padding_value=PAD), packed.lengths)
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Write a folder that `lib.load` opens."""
+        from lib.laser.folder import save_laser
+
+        save_laser(self, folder)

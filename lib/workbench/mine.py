@@ -1,0 +1,51 @@
+"""`sentlab mine`: the sentences of two files that translate each other."""
+
+import argparse
+import sys
+from pathlib import Path
+
+import lib
+from lib.data.bitext import read_gold, read_side
+from lib.errors import InputError
+from lib.workbench import output
+
+
+def run(options: argparse.Namespace) -> int:
+    sources, targets = (read_side(path, options.format) for path in (options.source, options.target))
+    gold = read_gold(options.gold, sources, targets) if options.gold else None
+    if gold is not None and len(set(gold[:, 0] % 2)) < 2:
+        raise InputError(
+            f"{options.gold} has too few pairs to tune a threshold on some and score the others."
+        )
+    inputs: list[Path] = [path for path in (options.source, options.target, options.gold) if path]
+    output.check(options.output, inputs, options.overwrite)
+
+    from lib.evaluation.bitext import f1_of, held_out_counts
+    from lib.laser.mining import Neighbours, mine
+
+    encoder = lib.load(options.model)
+    neighbours = Neighbours.of_vectors(
+        encoder.encode(sources.texts), encoder.encode(targets.texts), options.k
+    )
+    pairs, threshold = mine(neighbours, options.margin, options.retrieval), options.threshold
+    if gold is not None:
+        counts, threshold = held_out_counts(pairs, gold, len(sources.texts))
+        accepted, right, wanted = counts.sum(axis=1)
+        print(
+            f"Threshold {threshold:.4f}, tuned on half of the source sentences. On the other half: F1 "
+            f"{f1_of(counts):.1f} ({right:,} of {wanted:,} gold pairs found, among {accepted:,} accepted)."
+        )
+    if threshold is not None:
+        pairs = pairs[pairs["score"] >= threshold]
+    rows = [
+        (f"{score:.4f}", output.cell(sources.texts[source]), output.cell(targets.texts[target]))
+        for source, target, score in pairs.itertuples(index=False)
+    ]
+    output.write_table(options.output, rows)
+    advice = " With no --threshold, the last may be unrelated." if threshold is None else ""
+    print(
+        f"Wrote {len(rows):,} pairs to {options.output}, best first, from {len(sources.texts):,} and "
+        f"{len(targets.texts):,} distinct sentences.{advice}",
+        file=sys.stderr,
+    )
+    return 0

@@ -1,0 +1,20 @@
+"""Solutions to the exercises of notebook 06."""
+
+import numpy as np
+
+
+def search_error(sources, targets):
+    unit_targets = targets / np.linalg.norm(targets, axis=1, keepdims=True)
+    found = (sources @ unit_targets.T).argmax(axis=1)  # a source's own length changes no ranking
+    return 100 * np.mean(found != np.arange(len(sources)))
+
+
+def ratio_margin(cosines, k):
+    rows = np.sort(cosines, axis=1)[:, -k:].mean(axis=1, keepdims=True)
+    columns = np.sort(cosines, axis=0)[-k:].mean(axis=0)
+    return cosines / ((rows + columns) / 2)
+
+
+def mining_f1(mined, gold, threshold):
+    accepted = {(source, target) for source, target, score in mined if score >= threshold}
+    return 2 * len(accepted & gold) / (len(accepted) + len(gold))

@@ -1,0 +1,125 @@
+"""Parallel text, and the evaluations across languages."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import r2_score
+
+import lib
+from lib.data import benchmarks, languages, parallel
+from lib.data.source import Data
+from lib.engine.training import Recipe
+from lib.evaluation.retrieval import language_share, retrieval_hits
+from lib.evaluation.transfer import Documents, features, transfer_hits
+
+
+def table(*pairs):
+    return pd.DataFrame(pairs, columns=["english", "non_english"])
+
+
+def lookup(vectors):
+    return SimpleNamespace(encode=lambda texts, **_: np.array([vectors[t] for t in texts], np.float32))
+
+
+def test_evaluation_sentences_go_in_any_spelling_and_on_either_side():
+    german = table(
+        ("It's cold!", "Kalt."), ("Hot.", "HEISS"), ("Rain.", "Regen."), ("rain", "regen"), ("Tom", "Tom")
+    )
+    corpus = parallel.prepare({"de": german}, ["it’s  cold", "heiß."])
+    assert corpus.train["de"].english.tolist() == ["Rain."]
+    assert corpus.counts.loc["de"].tolist() == [5, 2, 2, 0, 1]
+    assert parallel.key("दिन") != parallel.key("दान")  # they differ only in a vowel sign
+
+
+def test_training_shares_no_sentence_with_held_out_text_or_benchmarks():
+    data = Data("sample")
+    sets = benchmarks.load(data, lambda note: None)
+    tables = {x: parallel.published(data, x) for x in ("es", "de", "zh")}
+    tables["de"] = pd.concat([tables["de"], tables["de"].assign(english=tables["de"].english + " Indeed.")])
+    corpus = parallel.prepare(tables, sets.sentences())
+    train, dev, test = (
+        {parallel.key(text) for t in part.values() for text in (*t.english, *t.non_english)}
+        for part in (corpus.train, corpus.dev, corpus.test)
+    )
+    assert dev and test and not (train & dev or train & test or dev & test)
+    assert not train & set(map(parallel.key, sets.sentences()))
+    assert (corpus.counts["with an evaluation sentence"] >= 100).all()
+    assert (corpus.counts.iloc[:, 1:].sum(axis=1) == corpus.counts["pairs"]).all()
+
+
+def test_pairs_are_joined_through_english():
+    tables = {
+        "de": table(("Rain.", "Regen."), ("Fog.", "Nebel.")),
+        "es": table(("Sun", "Sol"), ("rain", "Lluvia")),
+    }
+    train = parallel.prepare(tables, []).train
+    assert parallel.translations(train, "de", "es").to_numpy().tolist() == [["Regen.", "Lluvia"]]
+    assert parallel.translations(train, "es", "en").iloc[-1].tolist() == ["Lluvia", "rain"]
+    assert parallel.translations(train, "en", "es").iloc[-1].tolist() == ["rain", "Lluvia"]
+    assert parallel.aligned(train, ["de", "es"]).to_numpy().tolist() == [["Regen.", "Lluvia", "Rain."]]
+
+
+def test_a_folder_of_aligned_files(tmp_path):
+    (tmp_path / "News.de-en.DE").write_bytes("Grüße\r\n\r\nRegen\r\n\r\n".encode("utf-16"))
+    (tmp_path / "News.de-en.en").write_text("Greetings\nFog\nRain")
+    found = parallel.from_folder(tmp_path, "de").to_numpy().tolist()
+    assert found == [["Greetings", "Grüße"], ["Fog", ""], ["Rain", "Regen"]]
+    with pytest.raises(lib.InputError, match="NAME.fr"):
+        parallel.from_folder(tmp_path, "fr")
+    (tmp_path / "News.de-en.en").write_text("Greetings\nRain")
+    with pytest.raises(lib.InputError, match="not aligned"):
+        parallel.from_folder(tmp_path, "de")
+
+
+def test_the_language_tables_agree():
+    assert len(set(languages.TATOEBA)) == 112 and set(languages.XNLI) <= set(languages.CODES)
+    assert {long for long, _ in languages.CODES.values()} - set(languages.TATOEBA) == {"eng"}
+
+
+def test_retrieval_has_a_direction_and_centring_removes_a_shift():
+    pairs = pd.DataFrame({"de": ["a", "b"], "en": ["x", "y"]})
+    encoder = lookup({"a": [11, 0], "b": [10, 1], "x": [1, 0], "y": [0, 1]})
+    assert retrieval_hits(encoder, pairs).tolist() == [[True, False], [True, True]]
+    assert retrieval_hits(encoder, pairs, centred=True).all()
+    assert retrieval_hits(None, pd.DataFrame({"de": ["Garten", "Bruder"], "en": ["garden", "brother"]})).all()
+
+
+def test_language_share_is_explained_variance():
+    vectors = np.random.default_rng(0).normal(np.repeat([[1, 0, 0], [0, 1, 0]], 20, axis=0))
+    unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    means = np.repeat([unit[:20].mean(0), unit[20:].mean(0)], 20, axis=0)
+    expected = 100 * r2_score(unit, means, multioutput="variance_weighted")
+    assert language_share(np.split(vectors, 2)) == pytest.approx(expected)
+
+
+def test_pair_features_by_hand():
+    pair = pd.DataFrame({"p": ["a"], "h": ["b"], "label": [0]})
+    found = features(lookup({"a": [3, 4], "b": [2, 0]}), pair)[0].tolist()
+    assert found == pytest.approx([0.6, 0.8, 1, 0, 0.6, 0, 0.4, 0.8])
+
+
+def test_a_classifier_transfers_only_where_the_vectors_are_aligned():
+    encoder = lookup(
+        {"cat": [1, 0], "tax": [0, 1], "gato": [9, 1], "renta": [1, 9], "x": [0, 1], "y": [1, 0]}
+    )
+    english, *tests = (
+        pd.DataFrame({"text": texts * 8, "category": ["pets", "money"] * 8})
+        for texts in (["cat", "tax"], ["gato", "renta"], ["x", "y"])
+    )
+    hits = transfer_hits(
+        encoder, english, english, tests, (10,), Recipe(steps=40, learning_rate=0.05), seeds=2
+    )
+    assert hits.tolist() == [[True] * 16 + [False] * 16] * 2
+
+
+def test_mldoc_files_and_their_documents(tmp_path):
+    for name in ("english.train.1000", "english.dev", "chinese.test"):
+        (tmp_path / name).write_text("ccat\tUp 1.5 points. Down。Flat\n\n", encoding="utf-8")
+    (test,) = benchmarks.mldoc(tmp_path).test.values()
+    encoder = Documents(lookup({"Up 1.5 points.": [3], "Down。": [0], "Flat": [9]}))
+    assert test.category.tolist() == ["CCAT"] and encoder.encode(test.text).tolist() == [[4]]
+    (tmp_path / "english.dev").write_text("no category")
+    with pytest.raises(lib.InputError, match="line 1"):
+        benchmarks.mldoc(tmp_path)
