@@ -25,7 +25,9 @@ from lib.laser.vocabulary import END, PAD, UNKNOWN, make_reader, token_ids
 
 TEXTS = [phrasebook.say(m, x) for m in phrasebook.MEANINGS[::7] for x in phrasebook.PHRASES]
 TEXTS += ["แมวกินปลา", "猫は魚を食べます。", 'It\'s "x" - <y>?', "/"] * 2
-DESIGN = replace(laser_lab.BASES["quick"], languages=["es", "de"], hidden=16, updates=80, learning_rate=1e-2)
+DESIGN = replace(
+    laser_lab.BASES["quick"], languages=["es", "de"], layers=1, hidden=32, updates=80, learning_rate=1e-2
+)
 
 
 @pytest.fixture(scope="module")
@@ -145,9 +147,17 @@ def test_batches_keep_to_the_budget_and_small_routes_are_repeated(reader):
     schedule = laser.make_schedule(sentences, routes, tokens=120)
     assert np.bincount(np.concatenate([p[:, 0] for _, p in schedule.plan])).tolist() == [1] * 900 + [3] * 100
     for batch, (_, rows) in zip(schedule, schedule.plan, strict=True):
-        assert max(batch.source.size, batch.target.size) <= 120 and len(set(rows[:, 0])) == len(rows)
+        assert max(batch.source.size, batch.target.size) <= 120
         assert batch.language == ("en" if rows[0, 0] < 900 else "es")
         assert [i for i in batch.target[:, -1] if i != PAD] == ids(reader, TEXTS[rows[-1, 1]])
+
+
+def test_sources_share_a_batch_only_if_mixed(reader):
+    sentences, pairs = laser.Sentences.of(token_ids(reader, ["tea"] * 40)), np.arange(40).reshape(20, 2)
+    routes = [laser.Route("de", "en", pairs[:10]), laser.Route("fr", "en", pairs[10:])]
+    for mixed in (False, True):
+        plan = laser.make_schedule(sentences, routes, tokens=30, mixed=mixed).plan
+        assert any(rows.min() < 20 <= rows.max() for _, rows in plan) == mixed
 
 
 def test_only_a_lone_target_copies_itself():

@@ -43,8 +43,11 @@ class Design:
     learning_rate: float = 1e-3
     decay: bool = False  # a short warm-up, then a linear fall to zero
     weight_decay: float = 0.0
-    dropout: float = 0.1
-    word_dropout: float = 0.0
+    dropout: float = 0.1  # in the encoder
+    vector_dropout: float = 0.1
+    word_dropout: float = 0.0  # of the decoder's inputs
+    gain: float = 1.0  # on the embeddings
+    centre: bool = False  # the decoder reads a vector less its batch's mean
     nli: float = 0.0
     contrastive: float = 0.0  # not the paper's
     seed: int = 0
@@ -52,17 +55,17 @@ class Design:
 
 PAPER_LOSS, CONTRASTIVE = "the paper's loss", "with contrastive term (not the paper's)"
 NGRAMS = "character n-grams"
-SMALL = Design((), layers=1, batches=1, decay=True, dropout=0.0)
+SMALL = Design((), batches=1, decay=True, weight_decay=0.1, gain=16, centre=True, dropout=0.0)
 BASES = {
-    "quick": replace(SMALL, merges=300, embedding=32, decoder_hidden=64, batch_tokens=400),
+    "quick": replace(SMALL, merges=300, embedding=32, decoder_hidden=64, batch_tokens=400, gain=4),
     "laptop": replace(
         SMALL,
-        merges=4_000,
+        merges=3_000,
         embedding=128,
         decoder_hidden=256,
-        batch_tokens=1_000,
-        word_dropout=0.3,
-        weight_decay=0.1,
+        batch_tokens=1_200,
+        vector_dropout=0.2,
+        word_dropout=0.1,
     ),
     "paper": Design(()),
 }
@@ -76,10 +79,10 @@ SETTINGS = {  # (quick, laptop, paper)
     "more_languages": (["it", "ru", "zh"], OTHERS, []),
     "corpus": ("", "", ""),
     "layers": (1, 1, 5),
-    "hidden": (32, 128, 512),
-    "learning_rate": (1e-2, 5e-3, 1e-3),
-    "updates": (300, 20_000, 0),
-    "contrastive_updates": (200, 8_000, 0),
+    "hidden": (32, 256, 512),
+    "learning_rate": (1e-2, 2e-3, 1e-3),
+    "updates": (300, 9_000, 0),
+    "contrastive_updates": (200, 5_000, 0),
 }
 
 
@@ -127,7 +130,10 @@ def build(
     sentences = laser.Sentences.of(stages.array(tokenise, vocabulary, texts.tolist(), MAX_LENGTH))
     routes = [laser.Route(*route, some) for route, some in zip(pairs, rows, strict=False)]
     labelled = None if inference is None else np.column_stack([rows[-1], inference["label"]])
-    schedule = laser.make_schedule(sentences, routes, design.batch_tokens, inference=labelled)
+    # Centring a batch of one language would hide that language's offset, and so never correct it.
+    schedule = laser.make_schedule(
+        sentences, routes, design.batch_tokens, mixed=design.centre, inference=labelled
+    )
 
     pieces = len(reader.tokenizer)
     used = {
@@ -135,9 +141,12 @@ def build(
         for target in design.targets
     }
     with seeded(design.seed):
-        network = laser.BiLSTM(pieces, design.embedding, design.hidden, design.layers, design.dropout)
+        network = laser.BiLSTM(
+            pieces, design.embedding, design.hidden, design.layers, design.gain, design.dropout
+        )
+        sizes = 2 * design.hidden, design.embedding, design.decoder_hidden
         decoder = laser.Decoder(
-            pieces, used, 2 * design.hidden, design.embedding, design.decoder_hidden, design.word_dropout
+            pieces, used, *sizes, design.gain, design.centre, design.vector_dropout, design.word_dropout
         )
         model = laser.Translation(
             laser.LaserEncoder(network, reader), decoder, design.nli, design.contrastive

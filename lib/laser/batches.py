@@ -1,5 +1,6 @@
-"""An epoch of batches, each from one language into one target and of about the same number of tokens."""
+"""An epoch of batches, each into one target language and of about the same number of tokens."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -58,7 +59,7 @@ def upsampled(sizes: Sequence[int], alpha: float) -> np.ndarray:
 
 def _cut(pairs: np.ndarray, lengths: np.ndarray, tokens: int) -> Iterator[np.ndarray]:
     """Runs of similar length, in which neither side exceeds `tokens` once padded."""
-    pairs = pairs[np.lexsort((lengths[pairs[:, 1]], lengths[pairs[:, 0]]))]
+    pairs = pairs[np.argsort(lengths[pairs].max(axis=1), kind="stable")]
     longer, start = lengths[pairs].max(axis=1), 0
     while start < len(pairs):
         widest = np.maximum.accumulate(longer[start : start + tokens])
@@ -72,15 +73,20 @@ def make_schedule(
     routes: Sequence[Route],
     tokens: int,
     alpha: float = 0.5,
+    mixed: bool = False,
     inference: np.ndarray | None = None,
 ) -> Schedule:
-    """The training loop shuffles the batches, which makes the routes alternate."""
+    """The training loop shuffles the batches, so the routes alternate. `mixed` lets sources share a batch."""
     routes = [route for route in routes if len(route.pairs)]
     if not routes:
         raise InputError("There are no sentence pairs to train on.")
-    rng, lengths, plan = np.random.default_rng(0), sentences.lengths, []
+    rng, lengths, pools = np.random.default_rng(0), sentences.lengths, defaultdict(list)
     for route, wanted in zip(routes, upsampled([len(r.pairs) for r in routes], alpha), strict=True):
-        for done in range(0, wanted, len(route.pairs)):  # pass by pass, so no batch holds a pair twice
-            pairs = rng.permutation(route.pairs)[: wanted - done]
-            plan += [(route.target, part) for part in _cut(pairs, lengths, tokens)]
+        pairs = np.resize(rng.permutation(route.pairs), (wanted, 2))  # repeats them in turn
+        pools[route.target, "" if mixed else route.source].append(pairs)
+    plan = [
+        (target, pairs)
+        for (target, _), parts in pools.items()
+        for pairs in _cut(rng.permutation(np.concatenate(parts)), lengths, tokens)
+    ]
     return Schedule(sentences, plan, inference)

@@ -7,6 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from lib.laser.encoder import Embedding
 from lib.laser.vocabulary import END, PAD, UNKNOWN
 
 State = tuple[Tensor, Tensor]
@@ -18,14 +19,38 @@ class Output(nn.Module):
     pieces: Tensor
     slot: Tensor
 
-    def __init__(self, width: int, used: np.ndarray, vocabulary: int) -> None:
+    def __init__(self, width: int, used: np.ndarray, vocabulary: int, gain: float) -> None:
         super().__init__()
         pieces = torch.tensor(np.union1d(used, [END, UNKNOWN]))
         slot = torch.full((vocabulary,), pieces.tolist().index(UNKNOWN))
         slot[pieces] = torch.arange(len(pieces))
         self.register_buffer("pieces", pieces)  # the piece of each logit
         self.register_buffer("slot", slot)  # the logit of each piece
-        self.logits = nn.Linear(width, len(pieces))
+        self.logits, self.gain = nn.Linear(width, len(pieces)), gain
+
+    def forward(self, states: Tensor) -> Tensor:
+        return self.logits(self.gain * states)
+
+
+class Centre(nn.Module):
+    """Takes the batch's mean from each vector. Not in the paper, and no part of the encoder.
+
+    What all sentences share is then of no use to the decoder, so the encoder's features are not spent
+    on it. After training a running mean stands in, which amounts to a change of the decoder's biases.
+    """
+
+    mean: Tensor
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(width))
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        if not self.training:
+            return vectors - self.mean
+        mean = vectors.float().mean(dim=0)
+        self.mean.lerp_(mean.detach(), 0.02)
+        return vectors - mean
 
 
 class Decoder(nn.Module):
@@ -38,13 +63,15 @@ class Decoder(nn.Module):
         vector: int = 1_024,
         embedding: int = 320,
         hidden: int = 2_048,
+        gain: float = 1.0,
+        centre: bool = False,
+        dropout: float = 0.1,
         word_dropout: float = 0.0,
     ) -> None:
         super().__init__()
         self.targets, self.word_dropout = tuple(targets), word_dropout
-        self.embed, self.languages = nn.Embedding(vocabulary, embedding), nn.Embedding(len(targets), 32)
-        for table in (self.embed, self.languages):
-            nn.init.uniform_(table.weight, -0.1, 0.1)
+        self.embed, self.languages = Embedding(vocabulary, embedding, gain), Embedding(len(targets), 32, 1.0)
+        self.receive = nn.Sequential(Centre(vector) if centre else nn.Identity(), nn.Dropout(dropout))
         self.start = nn.Linear(vector, hidden)
         # An LSTM's gates are linear in [token; vector; language; state], so each part has its own matrix.
         self.from_token = nn.Linear(embedding, 4 * hidden, bias=False)
@@ -52,11 +79,11 @@ class Decoder(nn.Module):
         self.from_state = nn.Linear(hidden, 4 * hidden, bias=False)
         width = min(512, hidden // 2)
         self.narrow = nn.Linear(hidden, width)
-        self.outputs = nn.ModuleList(Output(width, used, vocabulary) for used in targets.values())
+        self.outputs = nn.ModuleList(Output(width, used, vocabulary, gain**0.5) for used in targets.values())
 
     def begin(self, vectors: Tensor, language: str) -> tuple[State, Tensor, Output]:
         """The first state, and the share of the gates that is the same at every step."""
-        index = self.targets.index(language)
+        index, vectors = self.targets.index(language), self.receive(vectors)
         wanted = self.languages.weight[index].expand(len(vectors), -1)
         first, output = self.start(vectors), self.outputs[index]
         assert isinstance(output, Output)
@@ -79,7 +106,7 @@ class Decoder(nn.Module):
             state = self.step(gates, state)
             states.append(state[0])
         real = target != PAD
-        logits = output.logits(self.narrow(torch.stack(states)[real]))
+        logits = output(self.narrow(torch.stack(states)[real]))
         losses = F.cross_entropy(logits, output.slot[target[real]], reduction="none")
         return losses.new_zeros(target.shape).masked_scatter(real, losses)
 
@@ -90,5 +117,5 @@ class Decoder(nn.Module):
         steps = [torch.full((len(vectors),), END, device=vectors.device)]
         for _ in range(longest):
             state = self.step(self.from_token(self.embed(steps[-1])) + constant, state)
-            steps.append(output.pieces[output.logits(self.narrow(state[0])).argmax(dim=1)])
+            steps.append(output.pieces[output(self.narrow(state[0])).argmax(dim=1)])
         return [ids[: [*ids, END].index(END)] for ids in torch.stack(steps[1:], dim=1).tolist()]

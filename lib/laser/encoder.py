@@ -12,19 +12,36 @@ from lib.engine.text import TextReader
 from lib.laser.vocabulary import PAD
 
 
+class Embedding(nn.Embedding):
+    """Adam moves every weight equally fast, and a rare piece moves seldom. A `gain` makes its steps count."""
+
+    def __init__(self, pieces: int, width: int, gain: float) -> None:
+        super().__init__(pieces, width)
+        self.gain = gain
+        nn.init.uniform_(self.weight, -0.1 / gain**0.5, 0.1 / gain**0.5)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.gain * super().forward(ids)
+
+
 class BiLSTM(nn.Module):
     """The defaults are the paper's. `hidden` counts one direction, so a vector has twice as many numbers."""
 
     def __init__(
-        self, pieces: int, embedding: int = 320, hidden: int = 512, layers: int = 5, dropout: float = 0.1
+        self,
+        pieces: int,
+        embedding: int = 320,
+        hidden: int = 512,
+        layers: int = 5,
+        gain: float = 1.0,
+        dropout: float = 0.1,
     ) -> None:
         super().__init__()
-        self.embed, self.dropout = nn.Embedding(pieces, embedding), nn.Dropout(dropout)
-        nn.init.uniform_(self.embed.weight, -0.1, 0.1)
+        self.embed, self.dropout = Embedding(pieces, embedding, gain), nn.Dropout(dropout)
         widths = [embedding] + [2 * hidden] * (layers - 1)
         self.forwards = nn.ModuleList(nn.LSTM(width, hidden) for width in widths)
         self.backwards = nn.ModuleList(nn.LSTM(width, hidden) for width in widths)
-        self.shape = (pieces, embedding, hidden, layers)
+        self.shape = (pieces, embedding, hidden, layers, gain)
 
     def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
         """(T, B) ids, each column padded at its end, to (B, 2 × hidden) vectors."""

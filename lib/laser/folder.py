@@ -11,7 +11,7 @@ from lib.files import write_json
 from lib.laser.encoder import BiLSTM, LaserEncoder
 from lib.laser.vocabulary import make_reader
 
-SHAPE = ("pieces", "embedding", "hidden", "layers")
+SHAPE = ("pieces", "embedding", "hidden", "layers", "gain")
 
 
 def save_laser(encoder: LaserEncoder, where: Where) -> None:
