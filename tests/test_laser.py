@@ -60,6 +60,10 @@ def test_texts_without_spaces_and_mixed_texts_survive(reader, text):
     assert UNKNOWN not in pieces and pieces[-1] == END and reader.tokenizer.decode(pieces[:-1]) == text
 
 
+def test_a_common_word_is_one_piece_with_its_space(reader):
+    assert reader.tokenizer.tokenize("in the, in") == ["▁in", "▁the", ",", "▁in"]
+
+
 def test_special_pieces_cannot_be_typed(reader):
     assert not {PAD, END} & set(ids(reader, "<pad> a </s> b")[:-1])
 

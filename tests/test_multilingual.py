@@ -28,6 +28,7 @@ def test_evaluation_sentences_go_in_any_spelling_and_on_either_side():
         ("It's cold!", "Kalt."), ("Hot.", "HEISS"), ("Rain.", "Regen."), ("rain", "regen"), ("Tom", "Tom")
     )
     corpus = parallel.prepare({"de": german}, ["it’s  cold", "heiß."])
+    assert parallel.without(german, ["its cold", "HEISS", "rain"]).english.tolist() == ["Tom"]
     assert corpus.train["de"].english.tolist() == ["Rain."]
     assert corpus.counts.loc["de"].tolist() == [5, 2, 2, 0, 1]
     assert parallel.key("दिन") != parallel.key("दान")  # they differ only in a vowel sign

@@ -63,7 +63,7 @@ BASES = {
         merges=3_000,
         embedding=128,
         decoder_hidden=256,
-        batch_tokens=1_200,
+        batch_tokens=800,
         vector_dropout=0.2,
         word_dropout=0.1,
     ),
@@ -81,8 +81,8 @@ SETTINGS = {  # (quick, laptop, paper)
     "layers": (1, 1, 5),
     "hidden": (32, 256, 512),
     "learning_rate": (1e-2, 2e-3, 1e-3),
-    "updates": (300, 9_000, 0),
-    "contrastive_updates": (200, 5_000, 0),
+    "updates": (300, 3_500, 0),
+    "contrastive_updates": (200, 3_200, 0),
 }
 
 
@@ -186,7 +186,8 @@ class Lab:
         self, design: Design, tables: Tables | None = None
     ) -> tuple[laser.Translation, laser.Schedule]:
         tables = {name: (tables or self.corpus.train)[name] for name in design.languages}
-        return build(design, tables, self.run.stages, self.sets.xnli.train if design.nli else None)
+        inference = parallel.without(self.sets.xnli.train, self.sets.sentences()) if design.nli else None
+        return build(design, tables, self.run.stages, inference)
 
     def held_out(self, split: str, *languages: str) -> pd.DataFrame:
         """Up to 1,000 held-out sentences in these languages, and last in English."""

@@ -6,7 +6,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from sklearn.decomposition import PCA
+from sklearn.manifold import TSNE
 from sklearn.preprocessing import normalize
 
 from lib.course.plots import BLUE, PAPER, RED, colour, reach
@@ -34,16 +34,21 @@ def projections(vectors: Mapping[str, Mapping[str, np.ndarray]]) -> Figure:
     """A panel for each model (the outer keys), with a colour for each language (the inner keys)."""
     figure, panels = plt.subplots(1, len(vectors), figsize=(3.3 * len(vectors), 3.8), squeeze=False)
     for axes, (name, languages) in zip(panels[0], vectors.items(), strict=True):
-        points = PCA(2, random_state=0).fit_transform(normalize(np.vstack(list(languages.values()))))
+        stacked = normalize(np.vstack(list(languages.values())))
+        points = TSNE(perplexity=min(30, len(stacked) / 4), max_iter=400, random_state=0).fit_transform(
+            stacked
+        )
+        for copies in np.stack(np.split(points, len(languages)), axis=1)[:15]:
+            axes.plot(*copies.T, color="#999999", linewidth=0.5, zorder=0)
         for index, (language, part) in enumerate(
             zip(languages, np.split(points, len(languages)), strict=True)
         ):
             axes.scatter(*part.T, s=9, alpha=0.6, linewidths=0, marker="os^vD"[index % 5], label=language)
         axes.set_title(
-            f"{name}\nlanguage: {language_share(list(languages.values())):.0f}% of variance", size=10
+            f"{name}\nlanguage: {language_share(list(languages.values())):.1f}% of variance", size=10
         )
-        axes.set(xticks=[], yticks=[], xlabel="first principal component")
-    panels[0, 0].set_ylabel("second principal component")
+        axes.set(xticks=[], yticks=[], xlabel="t-SNE, first axis")
+    panels[0, 0].set_ylabel("t-SNE, second axis")
     figure.legend(
         *panels[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=9, markerscale=2
     )

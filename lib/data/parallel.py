@@ -94,6 +94,12 @@ def prepare(tables: Mapping[str, pd.DataFrame], evaluation: Iterable[str]) -> Co
     return Corpus(train, dev, test, pd.DataFrame(counts).T)
 
 
+def without(pairs: pd.DataFrame, evaluation: Iterable[str]) -> pd.DataFrame:
+    """The rows whose first two columns hold no evaluation sentence."""
+    keys = pairs.iloc[:, :2].map(key).set_axis(["join", "key"], axis=1)
+    return pairs[~_has(keys, set(map(key, evaluation)))]
+
+
 def _has(pairs: pd.DataFrame, keys: set[str]) -> np.ndarray:
     return np.array([a in keys or b in keys for a, b in zip(pairs["join"], pairs["key"], strict=True)], bool)
 

@@ -34,8 +34,9 @@ def _untrained() -> Tokenizer:
     rewrites = [normalizers.Replace(Regex(pattern), plain) for pattern, plain in REWRITES.items()]
     tokenizer.normalizer = normalizers.Sequence([normalizers.NFKC(), *rewrites, normalizers.Lowercase()])
     # A run of Chinese or Thai is one long "word", which the merges cut into pieces.
+    # Punctuation and symbols stand alone, except the symbol ▁ that marks the start of a word.
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
-        [pre_tokenizers.Metaspace(), pre_tokenizers.Split(Regex(r"▁?[\p{P}\p{S}]"), "isolated")]
+        [pre_tokenizers.Metaspace(), pre_tokenizers.Split(Regex(r"▁?(?!▁)[\p{P}\p{S}]"), "isolated")]
     )
     tokenizer.decoder = decoders.Metaspace()
     tokenizer.post_processor = processors.TemplateProcessing("$A </s>", special_tokens=[("</s>", END)])
