@@ -23,17 +23,18 @@ def load(
     max_length: int | None = None,
     device: str | None = None,
 ) -> "SentenceEncoder":
-    """Open a BERT-like, sentence-transformers or LASER model from the Hub or a folder.
+    """Open a BERT-like, sentence-transformers, LASER or Funnel model from the Hub or a folder.
 
     `pooling` ("mean", "max" or "cls") and `max_length` (in tokens) override the model's own
     settings; a plain BERT gets mean pooling. `layers` keeps only the first so many layers.
     """
     from lib.engine.folder import kind_of
     from lib.engine.pretrained import locate
+    from lib.funnel.folder import load_funnel
     from lib.laser.folder import load_laser
     from lib.sbert.folder import load_encoder
 
     root, options = locate(name_or_folder), (pooling, layers, max_length, device)
-    if kind_of(root) == "laser":
+    if (kind := kind_of(root)) == "laser":
         return load_laser(root, *options)
-    return load_encoder(root, *options)
+    return load_funnel(root, *options) if kind == "funnel" else load_encoder(root, *options)

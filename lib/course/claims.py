@@ -30,6 +30,17 @@ CLAIMS = {
     "L7": "An NLI classifier trained on English alone works in other languages",
     "L8": "A topic classifier trained on English alone works in other languages",
     "L9": "The ratio margin mines translations better than plain cosine",
+    "F1": "The layouts' FLOPs and parameter ratios are as published, within 0.03",
+    "F2": "B4-4-4 runs faster than L12, and B6-6-6 no slower",
+    "F3": "For the same FLOPs, a deeper Funnel beats a flat Transformer",
+    "F4": "Mean pooling is no worse than max pooling, and better than top-attention",
+    "F5": "It helps to keep [CLS] out of the pooling",
+    "F6": "It helps to pool only the query",
+    "F7": "Relative attention beats absolute positions",
+    "F8": "Three blocks are no worse than two, and better than four",
+    "F9": "Sharing layers loses accuracy",
+    "F10": "For token-level work, the decoder needs its skip connection",
+    "F11": "A deeper Funnel also beats a flat Transformer after ELECTRA's pretraining",
 }
 
 # Reimers & Gurevych (2019), all with BERT-base.
@@ -124,3 +135,25 @@ LASER_MLDOC = dict(  # Table 3
     )
 )
 LASER_BUCC = {"de": 96.19, "fr": 93.91, "zh": 92.27}  # Table 4, test F1
+
+# Dai et al. (2020).
+FUNNEL_TABLE_1 = {  # layout -> (the flat model beside it, FLOPs and parameters as shares of that one's)
+    "B10-10-10H1024": ("L24H1024", 0.73, 1.22),
+    "B8-8-8H1024": ("L24H1024", 0.58, 1.00),
+    "B6-6-6H768": ("L12H768", 0.88, 1.39),
+    "B6-3x2-3x2H768": ("L12H768", 0.88, 1.00),
+    "B4-4-4H768": ("L12H768", 0.58, 1.00),
+    "B3-4-4H768": ("L6H768", 1.00, 1.53),
+}
+FUNNEL_TABLE_11 = {"B6-6-6": 0.97, "B4-4-4": 0.67}  # fine-tuning time against L12's, on a V100 at length 128
+FUNNEL_GAPS = {  # GLUE average less B6-6-6's: Table 6, and Table 1 for the last two
+    "no separate [CLS]": -0.6,
+    "no pool-query-only": -0.5,
+    "absolute positions": -2.1,
+    "max pooling": -0.1,
+    "top-attention": -7.7,
+    "two blocks": -0.1,
+    "four blocks": -0.6,
+    "flat": -0.9,
+    "shared layers": -0.6,
+}

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 PAIR = ("sentence1", "sentence2", "score")
 DUPLICATES = ("sentence1", "sentence2", "label")
 PARALLEL = ("english", "non_english")
+TEXT = ("text", "label")
+ZHANG = "Zhang, Zhao & LeCun 2015"
+NESTED_COLUMNS = {"options": "a list of texts", "answers": "a record of text and answer_start"}
 LABEL_COLUMNS = ("score", "similarity_score", "label", "labels")
 
 
@@ -126,4 +129,18 @@ CATALOGUE = {
         "facebook/xnli", ("premise", "hypothesis", "label"), "Conneau et al. 2018", config="en", classes=3
     ),
     "sib200": Entry("Davlan/sib200", ("text", "category"), "Adelani et al. 2023", config="eng_Latn"),
+    "ag_news": Entry("fancyzhx/ag_news", TEXT, "Gulli; Zhang, Zhao & LeCun 2015", classes=4),
+    "imdb": Entry("stanfordnlp/imdb", TEXT, "Maas et al. 2011", config="plain_text", classes=2),
+    "dbpedia": Entry("fancyzhx/dbpedia_14", ("content", "label"), ZHANG, config="dbpedia_14", classes=14),
+    "yelp_2": Entry("fancyzhx/yelp_polarity", TEXT, ZHANG, config="plain_text", classes=2),
+    "yelp_5": Entry("Yelp/yelp_review_full", TEXT, ZHANG, config="yelp_review_full", classes=5),
+    "amazon_2": Entry(
+        "fancyzhx/amazon_polarity", ("content", "label"), ZHANG, config="amazon_polarity", classes=2
+    ),
+    "race": Entry(
+        "ehovy/race", ("article", "question", "options", "answer"), "Lai et al. 2017", config="middle"
+    ),
+    "squad": Entry(
+        "rajpurkar/squad", ("question", "context", "answers"), "Rajpurkar et al. 2016", config="plain_text"
+    ),
 }

@@ -88,6 +88,32 @@ def _triplet(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
     return say(scene, rng), say(positive, rng), say(negative, rng)
 
 
+def _topic(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
+    return say(scene, rng), TOPICS.index(scene.topic) % 4
+
+
+def _paragraph(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
+    if rng.random() < 0.1:
+        return (f"= {scene.topic} =",)
+    return (" ".join(say(s, rng) for s in rng.choices([s for s in pool if s.topic == scene.topic], k=3)),)
+
+
+def _review(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
+    text = " ".join(say(s, rng) for s in rng.choices([s for s in pool if s.topic == scene.topic], k=3))
+    return text, TOPICS.index(scene.topic) % 2
+
+
+def _choice(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
+    topics = rng.sample([scene.topic, *rng.sample([t for t in TOPICS if t != scene.topic], 3)], 4)
+    return say(scene, rng), "What is this about?", topics, "ABCD"[topics.index(scene.topic)]
+
+
+def _span(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
+    text = say(scene, rng)
+    place = next(words for words in scene.place.split("|") if text.endswith(f"{words}."))
+    return "Where?", text, {"text": [place], "answer_start": [text.rindex(place)]}
+
+
 MAKERS: dict[str, Callable[[Scene, list[Scene], random.Random], Row]] = {
     **{name: _scored for name, entry in CATALOGUE.items() if entry.scale},
     "bws": _argument,
@@ -96,6 +122,11 @@ MAKERS: dict[str, Callable[[Scene, list[Scene], random.Random], Row]] = {
     "glue_single": _labelled,
     "senteval": _labelled,
     "wikipedia_sections": _triplet,
+    "wikitext": _paragraph,
+    "ag_news": _topic,
+    "imdb": _review,
+    "race": _choice,
+    "squad": _span,
 }
 
 

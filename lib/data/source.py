@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from lib.data import location, sample
-from lib.data.catalogue import CATALOGUE, LABEL_COLUMNS
+from lib.data.catalogue import CATALOGUE, LABEL_COLUMNS, NESTED_COLUMNS
 from lib.errors import InputError, MissingData
 
 
@@ -47,11 +47,12 @@ class Data:
             whole, note = self._load(name, config, split)
             whole = _checked(whole, name, label)
         table = subset(whole, limit)
+        flat = table.astype({column: str for column in NESTED_COLUMNS if column in table})
         self.used[label if len(table) == len(whole) else f"{label}[{len(table)}]"] = {
             "rows": len(table),
             "of": len(whole),
             "fingerprint": hashlib.sha256(
-                pd.util.hash_pandas_object(table, index=False).to_numpy().tobytes()
+                pd.util.hash_pandas_object(flat, index=False).to_numpy().tobytes()
             ).hexdigest()[:12],
             "credit": "sentlab" if self.kind == "sample" else CATALOGUE[name].credit,
             "note": note,
@@ -134,6 +135,9 @@ def _checked(table: pd.DataFrame, name: str, label: str) -> pd.DataFrame:
             )
 
     for column in entry.columns:
+        if column in NESTED_COLUMNS:
+            refuse(~table[column].map(pd.api.types.is_list_like), column, NESTED_COLUMNS[column])
+            continue
         if column not in LABEL_COLUMNS:
             refuse(~table[column].map(lambda cell: isinstance(cell, str)), column, "a text")
             continue

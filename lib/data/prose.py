@@ -1,0 +1,55 @@
+"""Running text for pretraining: WikiText's articles, cut into rows of equal length."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from transformers import BertTokenizer
+
+from lib.errors import InputError
+
+
+def articles(lines: Iterable[str]) -> list[str]:
+    """Each article's paragraphs as one text, without headings or WikiText's own marks."""
+    found: list[list[str]] = [[]]
+    for line in map(str.strip, lines):
+        if re.fullmatch(r"= [^=].* =|= [^=] =", line):
+            found.append([])
+        elif line and not line.startswith("="):
+            found[-1].append(re.sub(r" @(.)@ ", r"\1", line).replace("<unk>", " "))
+    return [" ".join(paragraphs) for paragraphs in found if paragraphs]
+
+
+def held_out(texts: list[str]) -> tuple[list[str], list[str]]:
+    """Every twentieth article is kept from training."""
+    if len(texts) < 2:
+        raise InputError("Pretraining needs at least two articles, each under a line like '= Title ='.")
+    return [text for index, text in enumerate(texts) if index % 20], texts[::20]
+
+
+def _ids(tokenizer: Any, texts: Sequence[str]) -> list[int]:
+    encodings = tokenizer.backend_tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
+    return [piece for encoding in encodings for piece in encoding.ids]
+
+
+def smaller_vocabulary(tokenizer: Any, texts: Sequence[str], size: int) -> Any:
+    """BERT's WordPiece with only its `size` commonest pieces, and letters to spell the other words."""
+    if size >= len(tokenizer):
+        return tokenizer
+    common = tokenizer.convert_ids_to_tokens(
+        [piece for piece, _ in Counter(_ids(tokenizer, texts)).most_common()]
+    )
+    letters = sorted(piece for piece in tokenizer.get_vocab() if re.fullmatch(r"(##)?[!-~]", piece))
+    pieces = dict.fromkeys([tokenizer.pad_token, *sorted(tokenizer.all_special_tokens), *letters, *common])
+    return BertTokenizer(vocab={piece: index for index, piece in enumerate(list(pieces)[:size])})
+
+
+def rows(tokenizer: Any, texts: Sequence[str], length: int) -> np.ndarray:
+    """(n, length): [CLS], a run of text, [SEP]."""
+    ids = np.array(_ids(tokenizer, texts), np.int32)
+    if length < 8 or len(ids) < length:
+        raise InputError(f"Rows must hold from 8 to {len(ids):,} tokens, not {length}.")
+    body = ids[: len(ids) - len(ids) % (length - 2)].reshape(-1, length - 2)
+    return np.pad(body, ((0, 0), (1, 1)), constant_values=(tokenizer.cls_token_id, tokenizer.sep_token_id))

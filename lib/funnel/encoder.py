@@ -1,0 +1,36 @@
+"""A Funnel as a sentence encoder."""
+
+from os import PathLike
+
+import torch.nn.functional as F
+from torch import Tensor
+
+from lib.engine.encoder import SentenceEncoder
+from lib.engine.packing import Packed
+from lib.engine.text import TextReader
+from lib.errors import InputError
+from lib.funnel.model import Funnel, Inputs
+from lib.sbert.pooling import POOLINGS
+
+
+class FunnelEncoder(SentenceEncoder):
+    """Pools the few states that the last block leaves. No decoder is needed."""
+
+    def __init__(
+        self, backbone: Funnel, reader: TextReader, pooling: str = "mean", normalise: bool = False
+    ) -> None:
+        super().__init__(backbone, reader)
+        if pooling not in POOLINGS:
+            raise InputError(f"Unknown pooling {pooling!r}. Choose from {', '.join(POOLINGS)}.")
+        self.pooling, self.normalise, self.dimension = pooling, normalise, backbone.layout.width
+
+    def rows(self, packed: Packed) -> Tensor:
+        states, places, _ = self.backbone.encode(Inputs.of_packed(packed))[-1]
+        vectors = POOLINGS[self.pooling](states[places.real].float(), places.lengths)
+        return F.normalize(vectors) if self.normalise else vectors
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Write a folder that `lib.load` opens."""
+        from lib.funnel.folder import save_funnel
+
+        save_funnel(self, folder)

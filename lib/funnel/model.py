@@ -1,0 +1,137 @@
+"""The encoder, which shortens the sequence block by block, and the decoder, which restores it.
+
+A text always gets the result that it would get with plenty of padding after it, whatever its batch.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from lib.engine.packing import Packed, Tokens, pack
+from lib.funnel.attention import Layer, Relation
+from lib.funnel.layout import Layout
+from lib.funnel.pooling import Places, pool, select, upsample
+
+
+class Inputs(NamedTuple):
+    ids: Tensor  # (B, T). What lies beyond a text's length is ignored.
+    segments: Tensor  # (B, T)
+    lengths: Tensor  # (B,)
+
+    @classmethod
+    def whole(cls, ids: Tensor) -> "Inputs":
+        """Single texts that fill their rows."""
+        return cls(ids, torch.zeros_like(ids), ids.new_full((len(ids),), ids.shape[1]))
+
+    @classmethod
+    def of_packed(cls, packed: Packed) -> "Inputs":
+        longest = max(length for length, _ in packed.runs)
+        real = torch.arange(longest, device=packed.ids.device) < packed.lengths[:, None]
+        ids, segments = (
+            x.new_zeros(real.shape).masked_scatter(real, x) for x in (packed.ids, packed.segments)
+        )
+        return cls(ids, segments, packed.lengths)
+
+    @classmethod
+    def of_tokens(cls, batch: Sequence[Tokens], device: torch.device) -> "Inputs":
+        return cls.of_packed(pack(batch, device))
+
+
+class Block(NamedTuple):
+    """What one block gave."""
+
+    states: Tensor  # (B, T, width)
+    places: Places
+    attention: list[Tensor]  # of each layer, if it was watched
+
+
+class Funnel(nn.Module):
+    def __init__(self, layout: Layout, decoder: bool = False) -> None:
+        super().__init__()
+        self.layout, width = layout, layout.width
+        self.words: nn.Module = nn.Embedding(layout.vocabulary, width)
+        absolute = layout.positions == "absolute"
+        self.positions = nn.Embedding(layout.longest, width) if absolute else None
+        self.segments = nn.Embedding(3, width) if absolute else None
+        self.norm, self.dropout = nn.LayerNorm(width, layout.eps), nn.Dropout(layout.dropout)
+        self.blocks = nn.ModuleList(nn.ModuleList(Layer(layout) for _ in range(n)) for n, _ in layout.blocks)
+        depth = layout.decoder_layers if decoder and len(layout.blocks) > 1 else 0  # a flat model needs none
+        self.decoder = nn.ModuleList(Layer(layout) for _ in range(depth))
+        self.apply(initialise)
+
+    def extra_repr(self) -> str:
+        return repr(self.layout)
+
+    def get_input_embeddings(self) -> nn.Module:
+        return self.words
+
+    def set_input_embeddings(self, words: nn.Module) -> None:
+        self.words = words
+
+    def embed(self, inputs: Inputs, size: int) -> tuple[Tensor, Places]:
+        """The first states, padded to `size`."""
+        positions = torch.arange(size, device=inputs.ids.device)[None]
+        padding = positions >= inputs.lengths[:, None]
+        ids, segments = (F.pad(x, (0, size - x.shape[1])) for x in (inputs.ids, inputs.segments))
+        ids, segments = ids.masked_fill(padding, self.layout.pad_id), segments.masked_fill(padding, 0)
+        states = self.words(ids)
+        if self.positions and self.segments:
+            states = (
+                states
+                + self.positions(positions.clamp(max=self.layout.longest - 1))
+                + self.segments(segments)
+            )
+        return self.dropout(self.norm(states)), Places(positions, segments, inputs.lengths, 1, size)
+
+    def encode(self, inputs: Inputs, size: int = 0, watch: bool = False) -> list[Block]:
+        """Every block's output. The last is all that a classifier or a sentence vector needs."""
+        layout, top = self.layout, self.layout.pooling == "top-attention"
+        states, places = self.embed(
+            inputs, max(size, inputs.ids.shape[1], layout.stride + layout.separate_cls)
+        )
+        done: list[Block] = []
+        relation = Relation(places, places, layout)
+        for layers, (_, times) in zip(self.blocks, layout.blocks, strict=True):
+            keys, key_places = states, places
+            if done and top:
+                states, places = select(states, places, layout, relation.received(done[-1].attention[-1]))
+            elif done:
+                states, places = pool(states, places, layout)
+            own, attention = Relation(places, places, layout), []
+            for index, layer in enumerate(layer for layer in layers.children() for _ in range(times)):
+                if index == 0 and done and layout.pool_query_only:  # short queries read the long sequence
+                    relation = Relation(places, key_places, layout)
+                else:
+                    keys, relation = states, own
+                states, weights = layer(states, keys, relation, watch or top)
+                attention += [] if weights is None else [weights]
+            done.append(Block(states, places, attention))
+        return done
+
+    def decode(self, inputs: Inputs) -> Tensor:
+        """A state for every token, (B, T, width)."""
+        layout, size = self.layout, inputs.ids.shape[1]
+        spare = -(size - layout.separate_cls) % layout.stride  # so that the last tokens have a window
+        first, *later = self.encode(inputs, size + spare)
+        states = first.states
+        if later:
+            states = upsample(later[-1].states, states.shape[1], layout) + layout.skip * states
+        relation = Relation(first.places, first.places, layout)
+        for layer in self.decoder:
+            states = layer(states, states, relation)[0]
+        return states[:, :size]
+
+    def forward(self, inputs: Inputs) -> Tensor:
+        """The last block's first state, (B, width): [CLS], if that was kept separate."""
+        return self.encode(inputs)[-1].states[:, 0]
+
+
+def initialise(module: nn.Module) -> None:
+    if isinstance(module, nn.Linear | nn.Embedding):
+        # The paper's 0.02 at width 768, and larger in narrower models, whose signals would else fade.
+        nn.init.normal_(module.weight, std=0.02 * max(1, 768 / module.weight.shape[1]) ** 0.5)
+    if isinstance(module, nn.Linear) and module.bias is not None:
+        nn.init.zeros_(module.bias)

@@ -1,0 +1,135 @@
+"""The paper's two pretraining objectives. An example is a row of ids: [CLS], text, [SEP]."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from lib.engine.device import autocast, device_of, evaluating, seeded
+from lib.engine.training import Objective
+from lib.funnel.model import Funnel, Inputs, initialise
+
+MASKED_SHARE = 0.15
+DISCRIMINATOR_WEIGHT = 50
+
+
+def choose_spans(word_starts: np.ndarray, longest: int, rng: np.random.Generator) -> np.ndarray:
+    """Which tokens to hide: spans of 1 to `longest` whole words, until 15% are hidden."""
+    chosen = np.zeros(len(word_starts), bool)
+    bounds = np.append(np.flatnonzero(word_starts[1:-1]) + 1, len(chosen) - 1)  # [CLS] and [SEP] stay
+    odds = 1 / np.arange(2, longest + 2)  # a span of n words is drawn in proportion to 1 / (n + 1)
+    spans = 1 + rng.choice(longest, len(bounds) - 1, p=odds / odds.sum())
+    left = max(1, round(MASKED_SHARE * (len(chosen) - 2)))
+    for word, span in zip(rng.permutation(len(bounds) - 1), spans, strict=True):
+        tokens = slice(bounds[word], bounds[min(word + span, len(bounds) - 1)])
+        if tokens.stop - tokens.start <= left and not chosen[tokens].any():
+            chosen[tokens] = True
+            if not (left := left - (tokens.stop - tokens.start)):
+                break
+    return chosen
+
+
+class Pretraining(Objective):
+    """`longest` counts the words in a span; 0 hides single tokens instead."""
+
+    starts_word: Tensor
+
+    def __init__(self, model: Funnel, tokenizer: Any, longest: int) -> None:
+        super().__init__()
+        self.model, self.mask_id, self.longest = model, tokenizer.mask_token_id, longest
+        pieces = tokenizer.convert_ids_to_tokens(range(len(tokenizer)))
+        self.register_buffer(
+            "starts_word", torch.tensor([not (longest and p.startswith("##")) for p in pieces])
+        )
+
+    def corrupt(self, rows: Sequence[np.ndarray] | np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
+        """The true ids, the input and the chosen tokens: 80% of them masked, 10% random, 10% left alone."""
+        ids = torch.from_numpy(np.array(rows, np.int64)).to(device_of(self))
+        rng = np.random.default_rng(int(torch.randint(2**31, ())))  # follows torch's seed
+        spans = [choose_spans(row, self.longest or 1, rng) for row in self.starts_word[ids].cpu().numpy()]
+        chosen, lot = (
+            torch.from_numpy(np.stack(spans)).to(ids.device),
+            torch.rand(ids.shape, device=ids.device),
+        )
+        noise = torch.where(lot < 0.8, self.mask_id, torch.randint_like(ids, len(self.starts_word)))
+        return ids, torch.where(chosen & (lot < 0.9), noise, ids), chosen
+
+    def row_losses(self, rows: np.ndarray) -> Tensor:
+        raise NotImplementedError
+
+    def held_out(self, rows: np.ndarray) -> np.ndarray:
+        """Each row's loss. Every model meets the same masks."""
+        with evaluating(self), seeded(0), autocast(device_of(self)):
+            losses = [self.row_losses(rows[start : start + 32]) for start in range(0, len(rows), 32)]
+        return torch.cat(losses).float().cpu().numpy()
+
+
+class WordHead(nn.Module):
+    """From a state to a logit for every piece, through the embedding table itself."""
+
+    def __init__(self, width: int, table: Tensor) -> None:
+        super().__init__()
+        wide = table.shape[1]
+        self.layers = nn.Sequential(nn.Linear(width, wide), nn.GELU("tanh"), nn.LayerNorm(wide)).apply(
+            initialise
+        )
+        self.bias = nn.Parameter(torch.zeros(len(table)))
+
+    def forward(self, states: Tensor, table: Tensor) -> Tensor:
+        return F.linear(self.layers(states), table, self.bias)
+
+
+class MaskedLanguageModel(Pretraining):
+    def __init__(self, model: Funnel, tokenizer: Any, longest: int = 5) -> None:
+        super().__init__(model, tokenizer, longest)
+        self.head = WordHead(model.layout.width, model.get_parameter("words.weight"))
+
+    def row_losses(self, rows: Sequence[np.ndarray] | np.ndarray) -> Tensor:
+        ids, corrupted, chosen = self.corrupt(rows)
+        logits = self.head(
+            self.model.decode(Inputs.whole(corrupted))[chosen], self.model.get_parameter("words.weight")
+        )
+        losses = F.cross_entropy(logits, ids[chosen], reduction="none")
+        return losses.new_zeros(ids.shape).masked_scatter(chosen, losses).sum(1) / chosen.sum(1).clamp(min=1)
+
+    def forward(self, rows: Sequence[np.ndarray]) -> Tensor:
+        return self.row_losses(rows).mean()
+
+
+class Electra(Pretraining):
+    """A small generator fills the gaps, and the model must say which tokens are not the originals."""
+
+    def __init__(self, model: Funnel, tokenizer: Any, longest: int = 0) -> None:
+        super().__init__(model, tokenizer, longest)
+        big, width = model.layout, 2 * max(1, model.layout.width // 8)
+        heads = max(1, big.heads // 4)
+        small = replace(big, width=width, heads=heads, head_width=width // heads, inner=big.inner // 4)
+        self.generator = Funnel(small, decoder=True)
+        self.generator.words = nn.Sequential(model.words, nn.Linear(big.width, width))  # one shared table
+        self.head = WordHead(width, model.get_parameter("words.weight"))
+        self.judge = nn.Sequential(nn.Linear(big.width, big.width), nn.GELU("tanh"), nn.Linear(big.width, 1))
+
+    def losses(self, rows: Sequence[np.ndarray] | np.ndarray) -> tuple[Tensor, Tensor]:
+        """The generator's mean loss, and the discriminator's for each row."""
+        ids, corrupted, chosen = self.corrupt(rows)
+        logits = self.head(
+            self.generator.decode(Inputs.whole(corrupted))[chosen], self.model.get_parameter("words.weight")
+        )
+        odds = logits.detach().float().softmax(dim=1).cumsum(dim=1)  # no gradient passes through the draw
+        drawn = torch.searchsorted(odds, torch.rand_like(odds[:, :1])).clamp(max=odds.shape[1] - 1)
+        filled = ids.masked_scatter(chosen, drawn)
+        verdicts = self.judge(self.model.decode(Inputs.whole(filled)))[..., 0]
+        replaced = (filled != ids).float()  # a lucky guess counts as the original
+        wrong = F.binary_cross_entropy_with_logits(verdicts, replaced, reduction="none")
+        return F.cross_entropy(logits, ids[chosen]), wrong.mean(dim=1)
+
+    def row_losses(self, rows: np.ndarray) -> Tensor:
+        return self.losses(rows)[1]
+
+    def forward(self, rows: Sequence[np.ndarray]) -> Tensor:
+        generator, discriminator = self.losses(rows)
+        return generator + DISCRIMINATOR_WEIGHT * discriminator.mean()

@@ -1,0 +1,122 @@
+"""Pretraining, the heads and their metrics."""
+
+import numpy as np
+import pytest
+import torch
+from transformers import AutoTokenizer
+
+from lib import funnel
+from lib.data import prose
+from lib.engine.text import TextReader
+from lib.engine.training import Recipe, train
+from lib.evaluation.answers import exact_match, overlap_f1
+from lib.funnel import Funnel, Layout, order, spans
+from lib.funnel.pretraining import choose_spans
+
+RECIPE = Recipe(steps=80, learning_rate=5e-3)
+
+
+@pytest.fixture
+def tokenizer(tiny):
+    return AutoTokenizer.from_pretrained(tiny())
+
+
+@pytest.fixture
+def model(tokenizer):
+    torch.manual_seed(0)
+    return Funnel(Layout.named("B1-1H32", vocabulary=len(tokenizer), dropout=0.0, decoder_layers=1), True)
+
+
+@pytest.fixture
+def rows(tokenizer):
+    return prose.rows(tokenizer, ["a red kite is up "] * 100, 22)
+
+
+def test_spans_hide_whole_words_up_to_15_percent():
+    rng = np.random.default_rng(0)
+    for _ in range(50):
+        starts = np.concatenate([[True, True], rng.random(99) < 0.7, [True]])
+        chosen = choose_spans(starts, 5, rng)
+        assert 13 <= chosen.sum() <= 15 and not chosen[[0, -1]].any()
+        assert (chosen[1:] == chosen[:-1])[~starts[1:]].all()  # a word's later pieces follow its first
+    assert np.mean([np.diff(choose_spans(np.ones(102, bool), 5, rng)).sum() / 2 for _ in range(50)]) < 8
+
+
+def test_chosen_tokens_are_masked_80_10_10(model, tokenizer, rows):
+    ids, corrupted, chosen = funnel.Electra(model, tokenizer).corrupt(np.tile(rows, (15, 1)))
+    assert torch.equal(ids[~chosen], corrupted[~chosen]) and chosen.sum(1).unique().tolist() == [3]
+    assert (corrupted[chosen] == tokenizer.mask_token_id).float().mean() == pytest.approx(0.8, abs=0.03)
+    assert (corrupted == ids)[chosen].float().mean() == pytest.approx(0.1, abs=0.03)
+
+
+@pytest.mark.parametrize("objective", [funnel.MaskedLanguageModel, funnel.Electra])
+def test_pretraining_lowers_the_held_out_loss(objective, model, tokenizer, rows):
+    learner = objective(model, tokenizer)
+    before = learner.held_out(rows)
+    assert np.array_equal(before, learner.held_out(rows))
+    train(learner, rows, RECIPE)
+    assert learner.held_out(rows).mean() < 0.6 * before.mean()
+
+
+def test_electras_generator_is_a_quarter_as_wide_and_shares_its_table(model, tokenizer, rows):
+    learner = funnel.Electra(model, tokenizer)
+    assert learner.generator.layout.width == 8 and learner.generator.words[0] is model.words
+    torch.manual_seed(1)
+    generator, discriminator = learner.losses(rows)
+    torch.manual_seed(1)
+    assert learner(rows).item() == pytest.approx((generator + 50 * discriminator.mean()).item())
+
+
+def test_the_heads_learn_and_predict_in_order(model, tokenizer):
+    reader, words = TextReader(tokenizer, 32), ["tea", "a long wet road", "oak", "red kite"]
+    classes = [(word, i % 3) for i, word in enumerate(words)]
+    scores = [(word, "ferry", i / 4) for i, word in enumerate(words)]
+    choices = [("ferry", "which", list(np.roll(words, i)), i) for i in range(4)]
+    for head, examples in (
+        (funnel.TextClassifier(model, reader, 3), classes),
+        (funnel.TextClassifier(model, reader, 1), scores),
+        (funnel.MultipleChoice(model, reader), choices),
+    ):
+        train(head, examples, RECIPE)
+        np.testing.assert_allclose(head.predict(examples), [example[-1] for example in examples], atol=0.1)
+
+
+def test_a_span_is_found_in_a_passage_longer_than_a_window(model, tokenizer):
+    reader = TextReader(tokenizer, 24)
+    passages = [f"{'on we go ' * n}Red Kite{' on we go' * (5 - n)}" for n in range(6)]
+    windows = [
+        w
+        for text in passages
+        for w in spans.windows(reader, "who", text, (text.index("R"), text.index("R") + 8))
+    ]
+    assert max(len(w.ids) for w in windows) == 24 and any(w.answer == (0, 0) for w in windows)
+    assert {tokenizer.decode(w.ids[w.answer[0] : w.answer[1] + 1]) for w in windows} == {"[CLS]", "Red Kite"}
+    finder = funnel.SpanFinder(model, reader)
+    train(finder, windows, RECIPE)
+    assert finder.predict(["who"] * 7, [*passages, ""]) == ["Red Kite"] * 6 + [""]
+
+
+def test_the_best_span_runs_forwards():
+    assert spans.best_span(np.array([1.0, 0, 5, 0]), np.array([0.0, 6, 1, 3])) == (8, 2, 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "f1"),
+    [("The red kite!", 1), ("red red kite", 0.8), ("a tax form", 0), ("kite's", 2 / 3), ("", 0)],
+)
+def test_squad_scores_by_hand(text, f1):
+    answers = ["red kite", "the kites nest"]
+    assert exact_match(text, answers) == (f1 == 1) and overlap_f1(text, answers) == pytest.approx(f1)
+
+
+def test_articles_lose_their_marks_and_are_held_out_whole(tokenizer):
+    lines = [" = Kite = \n", "", "a well @-@ known <unk> bird", " = = Food = = ", "mice", "= Oak =", "a tree"]
+    assert prose.held_out(prose.articles(lines)) == (["a tree"], ["a well-known   bird mice"])
+    small = prose.smaller_vocabulary(tokenizer, ["zoo"], len(tokenizer) - 1)
+    assert small.pad_token_id == 0 and small.tokenize("zoo") == ["z", "##o", "##o"]
+
+
+def test_the_order_task_has_one_of_each_mark():
+    rows = order.order_rows(500, 12, 3, seed=0)
+    assert all(((rows == mark).sum(1) == 1).all() for mark in (order.CLS, order.A, order.B))
+    assert set(order.gaps(rows)) == {-3, -2, -1, 1, 2, 3}
