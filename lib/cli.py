@@ -1,15 +1,21 @@
-"""The `sentlab` command. Exit status: 0 done, 1 a notebook failed, 2 bad arguments or input."""
+"""The `sentlab` command. Exit status: 0 done, 1 a notebook or a job failed, 2 bad arguments or input."""
 
 import argparse
+import importlib
+import io
 import sys
 import warnings
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
 from lib import __version__
 from lib.course import runner
 from lib.course.parameters import PROFILES, typed
-from lib.errors import InputError
+from lib.errors import InputError, TrainingDiverged
+from lib.workbench import STUDENT, TEACHER
+
+MODEL = "a model's folder, or its name on the Hugging Face Hub"
 
 
 class Parser(argparse.ArgumentParser):
@@ -22,6 +28,8 @@ def make_parser() -> Parser:
     parser.add_argument("--version", action="version", version=f"sentlab {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     _add_run(commands)
+    _add_improve(commands)
+    _add_encode_and_search(commands)
     _add_mine(commands)
     return parser
 
@@ -60,6 +68,57 @@ def _add_run(commands: Any) -> None:
     run.set_defaults(act=_run)
 
 
+def _add_improve(commands: Any) -> None:
+    improve = commands.add_parser(
+        "improve",
+        help="train an encoder on your labelled pairs, and say whether it is better",
+        description="Audit, split, train, judge and export. An interrupted run continues when started again.",
+        epilog="example: sentlab improve pairs.xlsx --check",
+    )
+    add = improve.add_argument
+    add(
+        "pairs",
+        metavar="PAIRS",
+        type=_path,
+        help="two texts and a label a row: CSV, TSV, XLSX, JSONL, Parquet",
+    )
+    add("--model", metavar="M", default=STUDENT, help=f"{MODEL} (default: %(default)s)")
+    for flag in ("--text-a", "--text-b", "--label"):
+        add(flag, metavar="C", help="a column's name, or its number from 1")
+    add("--scale", metavar="LOW-HIGH", help="of the labels, such as 0-5")
+    add("--labels", metavar="WORD=VALUE,...", help="what label words mean, such as bad=0,good=1")
+    add("--sheet", metavar="NAME", help="of a workbook with several")
+    add("--test", metavar="FILE", type=_path, help="your own test pairs, with the same columns")
+    add(
+        "--unlabelled", metavar="FILE", type=_path, help="more texts of your domain, for the teacher to label"
+    )
+    add("--teacher", metavar="M", default=TEACHER, help="a pair scorer (default: %(default)s)")
+    add("--no-teacher", dest="teacher", action="store_const", const=None, help="train on your pairs alone")
+    add("--out", metavar="DIR", type=_path, help="(default: the file's name with -improved)")
+    add("--overwrite", action="store_true", help="replace an earlier result in DIR")
+    add("--check", action="store_true", help="stop after the audit")
+    add("--json", action="store_true", help="print one JSON object; all else goes to standard error")
+    improve.set_defaults(act=partial(_work, "improve", "run"))
+
+
+def _add_encode_and_search(commands: Any) -> None:
+    texts = "a text a line, or a table: CSV, TSV, XLSX, JSONL, Parquet"
+    encode = commands.add_parser("encode", help="write a vector for each text of a file, in order")
+    encode.add_argument("model", metavar="MODEL", help=MODEL)
+    encode.add_argument("file", metavar="FILE", type=_path, help=texts)
+    encode.add_argument("-o", "--output", metavar="OUT.npy", type=_path, required=True)
+    encode.add_argument("--overwrite", action="store_true", help="replace OUT.npy if it exists")
+    search = commands.add_parser("search", help="print cosine, row and text of each query's nearest texts")
+    search.add_argument("model", metavar="MODEL", help=MODEL)
+    search.add_argument("corpus", metavar="CORPUS", type=_path, help=texts)
+    search.add_argument("queries", metavar="QUERY", nargs="+")
+    search.add_argument("-k", type=_count, default=5, metavar="N", help="results for each query (default: 5)")
+    for name, command in (("encode", encode), ("search", search)):
+        command.add_argument("--column", metavar="C", help="a column's name, or its number from 1")
+        command.add_argument("--sheet", metavar="NAME", help="of a workbook with several")
+        command.set_defaults(act=partial(_work, "vectors", name))
+
+
 def _add_mine(commands: Any) -> None:
     mine = commands.add_parser(
         "mine",
@@ -67,7 +126,7 @@ def _add_mine(commands: Any) -> None:
         description="Write score, source text and target text for each pair found, best first.",
         epilog="example: sentlab mine paraphrase-multilingual-MiniLM-L12-v2 news.de news.en -o pairs.tsv",
     )
-    mine.add_argument("model", metavar="MODEL", help="a model's folder, or its name on the Hugging Face Hub")
+    mine.add_argument("model", metavar="MODEL", help=MODEL)
     mine.add_argument("source", metavar="SOURCE", type=_path, help="a sentence a line, or id<TAB>sentence")
     mine.add_argument("target", metavar="TARGET", type=_path, help="the same, in the other language")
     mine.add_argument("-o", "--output", metavar="OUT.tsv", type=_path, required=True)
@@ -84,7 +143,7 @@ def _add_mine(commands: Any) -> None:
     cut.add_argument(
         "--gold", type=_path, metavar="FILE", help="true pairs, to tune a threshold and score it"
     )
-    mine.set_defaults(act=_mine)
+    mine.set_defaults(act=partial(_work, "mine", "run"))
 
 
 def _path(text: str) -> Path:
@@ -126,11 +185,12 @@ def _run(options: argparse.Namespace) -> int:
     return runner.run(jobs, options.out.expanduser())
 
 
-def _mine(options: argparse.Namespace) -> int:
-    from lib.workbench import mine
-
+def _work(module: str, function: str, options: argparse.Namespace) -> int:
+    """Imported only now, so that --help and a mistyped flag answer at once."""
     warnings.showwarning = lambda message, *_, **__: print(f"sentlab: {message}", file=sys.stderr)
-    return mine.run(options)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the user's script
+        sys.stdout.reconfigure(errors="replace")
+    return int(getattr(importlib.import_module(f"lib.workbench.{module}"), function)(options))
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -140,6 +200,9 @@ def main(arguments: list[str] | None = None) -> int:
     except InputError as error:
         print(f"sentlab: {error}", file=sys.stderr)
         return 2
+    except TrainingDiverged as error:
+        print(f"sentlab: {error}", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         print("sentlab: interrupted. Run the same command to continue.", file=sys.stderr)
         return 130

@@ -1,6 +1,7 @@
 """Published models and real data. These download 3 GB, so they run only if SENTLAB_TEST_DATA is set."""
 
 import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -49,3 +50,16 @@ def test_raw_bert_on_stsb():
     for pooled, expected in zip(np.hsplit(vectors, 2), (47.29, 20.30), strict=True):
         cosines = bert.similarity(*np.split(pooled, 2)).diagonal()
         assert spearman(cosines, test.label) == pytest.approx(expected, abs=0.01)
+
+
+@pytest.mark.filterwarnings("ignore:sts-test.csv")
+def test_publishers_own_files():
+    if not (files := Path(WHERE, "files")).is_dir():
+        pytest.skip("the data folder has no files/")
+    tabs, commas = (lib.read_pairs(files / name) for name in ("sts-test.csv", "stsb-en-test.csv"))
+    assert len(tabs) == 1_379 and tabs.equals(commas)
+    mrpc = lib.read_pairs(files / "msr_paraphrase_test.txt")
+    assert (len(mrpc), mrpc["label"].sum()) == (1_725, 1_147)
+    with pytest.raises(lib.InputError, match="relatedness_score.*entailment_judgment"):
+        lib.read_pairs(files / "SICK_trial.txt")
+    assert len(lib.read_pairs(files / "SICK_trial.txt", label="relatedness_score", scale="1-5")) == 500

@@ -18,6 +18,7 @@ from lib.course.claims import CLAIMS
 from lib.course.parameters import PROFILES, folder_name, kind_of, one_of, typed
 from lib.data.source import Data
 from lib.engine.cache import Stages, peak_memory_mb
+from lib.engine.fingerprint import fingerprint
 from lib.errors import InputError, MissingData
 from lib.evaluation.verdicts import INCONCLUSIVE, REPRODUCED, Condition, deciding
 from lib.files import write_bytes, write_json
@@ -75,6 +76,11 @@ class Run:
             return name
         self.note(f"Offline: a tiny random BERT stands in for {_label(name)}.")
         return stand_ins.tiny_bert()
+
+    def use_file(self, name: str, table: pd.DataFrame) -> None:
+        """The data is the reader's own file, whatever the profile."""
+        self.data.kind = "file"
+        self.data.used[name] = {"rows": len(table), "fingerprint": fingerprint(table)[:16]}
 
     def note(self, text: str) -> None:
         """Say, in the notebook and in the record, that something was substituted or left out."""

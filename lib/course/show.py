@@ -38,6 +38,11 @@ def literal(text: str) -> str:
     return re.sub(r"([\\`*_\[\]$|])", r"\\\1", html.escape(text, quote=False))
 
 
+def bullets(lines: list[str]) -> None:
+    if lines:
+        say("\n".join(f"- {literal(line)}" for line in lines))
+
+
 def source(*things: Any) -> None:
     """The code that really runs, not a copy of it."""
     code = "\n\n".join(inspect.cleandoc("\n" + inspect.getsource(thing)) + "\n" for thing in things)

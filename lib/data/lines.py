@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lib.errors import InputError
 
+MAX_BYTES = 500 * 10**6  # also after unpacking
 MARKS = {  # UTF-32's little-endian mark begins with UTF-16's, so it comes first
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -19,10 +20,14 @@ MARKS = {  # UTF-32's little-endian mark begins with UTF-16's, so it comes first
 
 def read_bytes(path: Path) -> bytes:
     try:
-        content = path.read_bytes()
-        return gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+        with path.open("rb") as file:
+            unpacked = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+            content = unpacked.read(MAX_BYTES + 1) if path.stat().st_size <= MAX_BYTES else None
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path} can't be read: {getattr(error, 'strerror', None) or error}.") from None
+    if content is None or len(content) > MAX_BYTES:
+        raise InputError(f"{path} holds more than {MAX_BYTES // 10**6} MB. Split it.")
+    return content
 
 
 def _encoding(content: bytes) -> str:
@@ -56,7 +61,11 @@ def decode(content: bytes, name: str) -> str:
     return text
 
 
-def read_lines(path: Path) -> list[str]:
+def split_lines(text: str) -> list[str]:
     """Every line, blank ones too. U+2028 and U+0085 do not end one, though `str.splitlines` thinks so."""
-    lines = re.split(r"\r*\n|\r", decode(read_bytes(path), str(path)))
+    lines = re.split(r"\r*\n|\r", text)
     return lines if lines[-1] else lines[:-1]
+
+
+def read_lines(path: Path) -> list[str]:
+    return split_lines(decode(read_bytes(path), str(path)))

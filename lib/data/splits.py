@@ -37,6 +37,13 @@ def cross_topic(pairs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame, pd.Dat
         yield str(topic), without(pairs[pairs["topic"] != topic], sentences(test)), test
 
 
+def linked(pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, int]:
+    """The number of each pair's first and second sentence, and how many sentences there are."""
+    numbers, distinct = pd.factorize(pd.Series([*pairs["text_a"], *pairs["text_b"]]).map(_key))
+    a, b = numbers.reshape(2, -1)
+    return a, b, len(distinct)
+
+
 def disjoint_split(
     pairs: pd.DataFrame, shares: tuple[float, ...] = (0.625, 0.125, 0.25)
 ) -> list[pd.DataFrame]:
@@ -45,8 +52,7 @@ def disjoint_split(
     Sentences that pairs link together move as a group. If one group is too large for that, only
     duplicates count as links, or failing that none, and the pairs that then span two sides are dropped.
     """
-    numbers, distinct = pd.factorize(pd.Series([*pairs["text_a"], *pairs["text_b"]]).map(_key))
-    (a, b), count = numbers.reshape(2, -1), len(distinct)
+    a, b, count = linked(pairs)
     for links in (np.ones(len(pairs), bool), (pairs["label"] == 1).to_numpy(), np.zeros(len(pairs), bool)):
         graph = coo_array((np.ones(links.sum()), (a[links], b[links])), shape=(count, count))
         group = connected_components(graph, directed=False)[1]

@@ -1,1 +1,4 @@
 """The commands that work on a user's own files."""
+
+STUDENT = "sentence-transformers/all-MiniLM-L6-v2"
+TEACHER = "cross-encoder/stsb-distilroberta-base"

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from lib.course.exercises import augsbert, funnel, laser, sbert
+from lib.course.exercises import augsbert, funnel, laser, sbert, workbench
 from lib.course.exercises.marking import Answer, Wrong
 
-CHECKS = sbert.CHECKS | augsbert.CHECKS | laser.CHECKS | funnel.CHECKS
+CHECKS = sbert.CHECKS | augsbert.CHECKS | laser.CHECKS | funnel.CHECKS | workbench.CHECKS
 
 
 def feedback(answer: Answer) -> str:

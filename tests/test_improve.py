@@ -1,0 +1,198 @@
+"""`sentlab improve`, `encode` and `search`."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import spearmanr
+from sentence_transformers import SentenceTransformer
+from sklearn.metrics import average_precision_score
+
+import lib
+from lib.cli import main
+from lib.data.pairs import read_pair_file
+from lib.data.splits import sentences
+from lib.engine.model import TextModel
+from lib.workbench import judging
+from lib.workbench.audit import audit
+from lib.workbench.contest import Contest
+from lib.workbench.split import make_split
+
+
+def table(links, labels=None):
+    pairs = pd.DataFrame([(f"text {a}", f"text {b}") for a, b in links], columns=["text_a", "text_b"])
+    return pairs.assign(label=np.arange(len(pairs)) % 2 if labels is None else labels, row=pairs.index + 2)
+
+
+def separate(count):
+    return [(2 * i, 2 * i + 1) for i in range(count)]
+
+
+@pytest.fixture
+def file(tmp_path):
+    rng = np.random.default_rng(0)
+    words = ["".join(letters) for letters in rng.choice(list("abcdefgh"), (160, 6))]
+    pairs = pd.DataFrame(
+        {"text_a": [f"=x {w}" for w in words[:80]], "text_b": [f"<b>{w}" for w in words[80:]]}
+    )
+    pairs.assign(label=np.arange(80) % 2).to_csv(tmp_path / "pairs.csv", index=False)
+    return tmp_path / "pairs.csv"
+
+
+def test_the_audit_accounts_for_every_row(tmp_path):
+    rows = [
+        "a b,c d,1",
+        "A  b,c d,1",
+        "e f,g h,0",
+        "g h,e f,0",
+        "i j,k l,1",
+        "k l,i j,0",
+        "m n,m n,1",
+        "o p,,1",
+    ]
+    (path := tmp_path / "pairs.csv").write_text("\n".join(["text_a,text_b,label", *rows]))
+    found = audit(read_pair_file(path))
+    assert found.pairs["row"].tolist() == [2, 4, 8] and found.file.left_out == {"a blank text": [9]}
+    assert found.findings == {
+        "duplicates, merged": [[2, 3]],
+        "mirrored pairs, merged": [[4, 5]],
+        "conflicting labels, left out": [[6, 7]],
+        "a text paired with itself, kept": [[8]],
+    }
+
+
+@pytest.mark.parametrize(
+    ("pairs", "message"),
+    [
+        (table(separate(80), 1), "are positive"),
+        (table(separate(80), 0.5), "the same label"),
+        (table(separate(20)), "too few"),
+        (table(separate(80), [1] * 77 + [0] * 3), "All but 3"),
+        (table((0, i) for i in range(1, 80)), "giant group"),
+    ],
+)
+def test_hopeless_files_are_explained(pairs, message, tmp_path, capsys):
+    pairs.to_csv(tmp_path / "pairs.csv", index=False)
+    assert (
+        main(["improve", str(tmp_path / "pairs.csv"), "--model", "./none", "--out", str(tmp_path / "o")]) == 2
+    )
+    assert message in capsys.readouterr().err and not (tmp_path / "o").exists()
+
+
+def test_check_loads_no_model(file):
+    script = "import sys, lib.cli; sys.exit(lib.cli.main(sys.argv[1:]) or 'torch' in sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", script, "improve", file, "--check", "--json"], capture_output=True
+    )
+    assert done.returncode == 0
+    assert json.loads(done.stdout)["split"] == {"train": 48, "dev": 12, "test": 20, "left_out": []}
+
+
+@pytest.mark.parametrize("texts", [150, 400, 3_000])
+def test_no_sentence_is_on_two_sides_and_no_row_is_lost_silently(texts):
+    for seed in range(5):
+        pairs = table(np.random.default_rng(seed).integers(texts, size=(400, 2)))
+        split = make_split(pairs)
+        seen = [text for part in split.sides().values() for text in sentences(part)]
+        assert len(seen) == len(set(seen))
+        assert sorted([*pd.concat(split.sides())["row"], *split.left_out]) == pairs["row"].tolist()
+        assert ("giant group" in split.why) == bool(split.left_out) == (texts < 3_000)
+
+
+def test_the_users_test_set_stays_whole():
+    test = table([(0, 900), *((1_000 + a, 1_000 + b) for a, b in separate(20))])
+    split = make_split(table(separate(80)), test)
+    assert split.test is test and split.left_out == [2] and len(split.train) + len(split.dev) == 79
+
+
+def board_with(noise, binary=False):
+    """Each model's scores are the labels plus so much noise, on (dev, test)."""
+    rng = np.random.default_rng(0)
+    split = make_split(table(separate(800), rng.integers(2, size=800) if binary else rng.random(800)))
+    board = judging.Board(split, binary)
+    for name, levels in noise.items():
+        board.enter(
+            name,
+            lambda p, levels=levels: p.label.to_numpy() + rng.normal(size=len(p)) * levels[p is split.test],
+        )
+    return board
+
+
+def test_dev_chooses_and_test_judges():
+    board = board_with({"untouched": (1, 1), "gold only": (0.2, 0.3), "gold with silver": (0.5, 0.01)})
+    verdict, arms = board.verdict(), board.arms
+    assert verdict.improved and verdict.keep == "gold only"
+    new, old = (spearmanr(arms[name].runs[0], arms[name].gold)[0] for name in ("gold only", "untouched"))
+    assert verdict.gain.value == pytest.approx(100 * (new - old))
+    for noise in (
+        {"untouched": (0.1, 1), "gold only": (1, 0.1)},
+        {"untouched": (1, 0.3), "gold only": (0.1, 0.3)},
+    ):
+        verdict = board_with(noise | {"teacher": (0.01, 0.01)}).verdict()
+        assert verdict.keep == "untouched" and str(verdict).startswith("No measurable gain: keep your model")
+
+
+def test_beating_a_model_that_is_worse_than_chance_is_no_gain():
+    board = board_with({"gold only": (99, 99)}, binary=True)
+    board.enter("untouched", lambda pairs: -pairs.label.to_numpy() + np.linspace(0, 0.1, len(pairs)))
+    verdict, arm = board.verdict(), board.arms["gold only"]
+    assert arm.score == pytest.approx(100 * average_precision_score(arm.gold, arm.runs[0]))
+    assert verdict.gain.low > 0 and not verdict.improved
+
+
+def test_silver_pairs_use_unlabelled_texts_and_no_held_out_one(file, tiny):
+    split = make_split(lib.read_pairs(file))
+    held_out = sentences(split.dev) + sentences(split.test)
+    extra = ["tea abc", "tea bca", *(text.upper() for text in held_out)]
+    contest = Contest(split, True, tiny(), tiny(), extra)
+    used = {text.lower() for text in sentences(contest.silver(lib.load(tiny()), contest.train_teacher()))}
+    assert "tea abc" in used and not used & set(held_out)
+
+
+def test_the_whole_path(file, tiny, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(judging.Board, "against_silver", lambda board: [])
+    out = tmp_path / "out"
+    command = ["improve", str(file), "--model", tiny(), "--teacher", tiny(), "--out", str(out), "--json"]
+    assert main(command) == 0
+    facts = json.loads(capsys.readouterr().out)
+    assert facts == json.loads((out / "metrics.json").read_text()) and facts["verdict"] == "no_gain"
+    assert list(facts["scores"]) == ["TF-IDF", "untouched", "gold only", "gold with silver", "teacher"]
+    texts = ["bad cafe", "a faded hedge"]
+    assert SentenceTransformer(str(out / "model")).encode(texts) == pytest.approx(
+        lib.load(tiny()).encode(texts), abs=1e-5
+    )
+    page, errors = (out / "report.html").read_text(encoding="utf-8"), pd.read_csv(out / "errors.csv")
+    assert "&lt;b&gt;" in page and "<b>" not in page and tiny() not in page
+    assert errors.text_a.tolist() == ("'" + pd.read_csv(file).text_a[errors.row - 2]).tolist()
+    assert len(pd.read_csv(out / "silver.csv")) == facts["silver_pairs"] > 0
+
+    assert main(command) == 2 and "--overwrite" in capsys.readouterr().err
+    assert main([*command, "--out", str(out / "model"), "--overwrite"]) == 2
+    cached = {path: path.stat().st_mtime_ns for path in (tmp_path / "cache").rglob("*.*")}
+    assert main([*command, "--overwrite"]) == 0 and json.loads(capsys.readouterr().out) == facts
+    assert cached == {path: path.stat().st_mtime_ns for path in (tmp_path / "cache").rglob("*.*")}
+
+
+def test_a_weak_teacher_labels_nothing():
+    students = {"untouched": (1, 1), "gold only": (0.3, 0.3)}
+    assert "did not beat" in board_with(students | {"teacher": (0.6, 0.01)}).against_silver()[0]
+    assert not board_with(students | {"teacher": (0.1, 1)}).against_silver()
+
+
+def test_encode_and_search(tiny, tmp_path, capsys, monkeypatch):
+    texts = ["green gate", "", "tea", "green gate", "old oak"]
+    (corpus := tmp_path / "texts.txt").write_text("\n".join(texts))
+    command = ["encode", tiny(), str(corpus), "-o", str(tmp_path / "v.npy")]
+    assert (main(command), main(command)) == (0, 2)
+    expected = SentenceTransformer(tiny()).encode(texts)
+    assert np.load(tmp_path / "v.npy") == pytest.approx(expected, abs=1e-5)
+
+    counts, infer = [], TextModel.infer
+    monkeypatch.setattr(TextModel, "infer", lambda self, t, *a: counts.append(len(t)) or infer(self, t, *a))
+    for _ in range(2):
+        assert main(["search", tiny(), str(corpus), "old oak", "-k", "1"]) == 0
+        assert capsys.readouterr().out == "old oak\n\t1.0000\t5\told oak\n"
+    assert counts == [4, 1, 1]
