@@ -34,6 +34,7 @@ def test_the_key_changes_with_everything_that_matters(tiny):
             lambda x: x + 2,
         ),
         *(pd.DataFrame({"a": order}) for order in (["x", "y"], ["y", "x"])),
+        *(pd.DataFrame({"de": ["x"], "en": ["y"]})[order] for order in (["de", "en"], ["en", "de"])),
     ]
     assert len(set(map(fingerprint, different))) == len(different)
     assert fingerprint(lib.load(tiny())) == fingerprint(different[0])

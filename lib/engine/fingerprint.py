@@ -49,7 +49,7 @@ def _parts(value: Any) -> Iterator[Any]:
         yield f"{value.dtype}{value.shape}"
         yield from _parts(value.tolist()) if value.dtype == object else [value.tobytes()]
     elif isinstance(value, pd.DataFrame):
-        yield from _parts({name: value[name] for name in value})
+        yield from _parts(list(value.items()))  # in order: a search runs from the first column
     elif isinstance(value, pd.Series):
         yield from _parts(value.tolist())
     elif isinstance(value, Mapping):
