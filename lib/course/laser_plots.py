@@ -6,6 +6,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 from sklearn.manifold import TSNE
 from sklearn.preprocessing import normalize
 
@@ -102,16 +103,20 @@ def error_against_size(errors: pd.DataFrame, sizes: Mapping[str, Mapping[str, in
     for place, (name, pairs) in enumerate(sizes.items()):
         others = errors[name].drop(list(pairs), errors="ignore")
         places = place + np.random.default_rng(0).uniform(-0.3, 0.3, len(others))
+        best = others.nsmallest(4).index
+        places[others.index.get_indexer(best)] = place + np.linspace(-0.3, 0.3, len(best))  # room for names
         unseen.scatter(places, others, s=14, facecolors="none", edgecolors=colour(name))
         trained = [language for language in pairs if language in errors.index]
         seen.scatter([pairs[x] for x in trained], errors[name][trained], color=colour(name), label=name)
         labels = [(seen, x, pairs[x]) for x in trained]
-        labels += [(unseen, x, places[others.index.get_loc(x)]) for x in others.nsmallest(4).index]
+        labels += [(unseen, x, places[others.index.get_loc(x)]) for x in best]
         for axes, language, x in labels:
             axes.annotate(language, (x, errors[name][language]), (4, 2), textcoords="offset points", size=8)
     unseen.set(xticks=[], xlim=(-0.6, len(sizes) - 0.3), ylim=(0, 102), title="Never seen in training")
     unseen.set(xlabel="no training pairs", ylabel="Tatoeba error into English (%)")
     seen.set(xscale="log", xlabel="training pairs (log scale)", title="Seen in training")
+    seen.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    seen.xaxis.set(major_formatter="{x:,.0f}", minor_formatter="")
     figure.legend(loc="outside lower center", ncols=2)
     return figure
 
