@@ -43,7 +43,8 @@ def smaller_vocabulary(tokenizer: Any, texts: Sequence[str], size: int) -> Any:
     )
     letters = sorted(piece for piece in tokenizer.get_vocab() if re.fullmatch(r"(##)?[!-~]", piece))
     pieces = dict.fromkeys([tokenizer.pad_token, *sorted(tokenizer.all_special_tokens), *letters, *common])
-    return BertTokenizer(vocab={piece: index for index, piece in enumerate(list(pieces)[:size])})
+    kept = list(pieces)[: max(size, len(tokenizer.all_special_tokens) + len(letters))]
+    return BertTokenizer(vocab={piece: index for index, piece in enumerate(kept)})
 
 
 def rows(tokenizer: Any, texts: Sequence[str], length: int) -> np.ndarray:

@@ -130,8 +130,13 @@ class Funnel(nn.Module):
 
 
 def initialise(module: nn.Module) -> None:
-    if isinstance(module, nn.Linear | nn.Embedding):
-        # The paper's 0.02 at width 768, and larger in narrower models, whose signals would else fade.
-        nn.init.normal_(module.weight, std=0.02 * max(1, 768 / module.weight.shape[1]) ** 0.5)
-    if isinstance(module, nn.Linear) and module.bias is not None:
-        nn.init.zeros_(module.bias)
+    """The paper's 0.02 at width 768. A narrower model needs larger weights, or its signals fade."""
+    if isinstance(module, nn.Embedding):
+        nn.init.normal_(module.weight, std=0.02)
+    if isinstance(module, nn.Linear):
+        nn.init.normal_(module.weight, std=0.02 * max(1, 768 / module.in_features) ** 0.5)
+        if module.bias is not None:
+            nn.init.zeros_(module.bias)
+    if isinstance(module, Layer):  # but not where they add to a state, which would drown its own token
+        for branch in (module.out, module.shrink):
+            branch.weight.data *= min(1, branch.out_features / 768) ** 0.5

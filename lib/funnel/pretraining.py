@@ -37,6 +37,7 @@ class Pretraining(Objective):
     """`longest` counts the words in a span; 0 hides single tokens instead."""
 
     starts_word: Tensor
+    head: "WordHead"
 
     def __init__(self, model: Funnel, tokenizer: Any, longest: int) -> None:
         super().__init__()
@@ -57,6 +58,10 @@ class Pretraining(Objective):
         )
         noise = torch.where(lot < 0.8, self.mask_id, torch.randint_like(ids, len(self.starts_word)))
         return ids, torch.where(chosen & (lot < 0.9), noise, ids), chosen
+
+    def start_from(self, shares: np.ndarray) -> None:
+        """Begin by guessing each piece as often as it occurs, so that no layer is spent on learning that."""
+        self.head.bias.data.copy_(torch.from_numpy(np.log(shares)))
 
     def row_losses(self, rows: np.ndarray) -> Tensor:
         raise NotImplementedError
