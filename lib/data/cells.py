@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d{1,2})?\s*%?", re.IGNORECASE)
-NO_LABEL = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
+NO_LABEL = {"", "-", "?", "na", "n/a", "nan", "null", "none", "#n/a", "#div/0!", "#value!", "#ref!"}
 MATCHES = ["duplicate", "dup", "paraphrase", "similar", "match", "same", "equivalent", "related", "relevant"]
 YES = ["yes", "y", "true", "t", "positive", "pos", "wahr", "vrai", "verdadero", "ja", "oui", "sí", *MATCHES]
 NO = ["no", "n", "false", "f", "negative", "neg", "falsch", "faux", "falso", "nein", "non", "different"]
@@ -39,6 +39,6 @@ def some(items: Iterable[object], limit: int = 8) -> str:
     return ", ".join(names[:limit]) + rest
 
 
-def in_rows(numbers: Iterable[int]) -> str:
+def in_rows(numbers: Iterable[int | str]) -> str:
     rows = list(numbers)
     return f"row{'s' * (len(rows) > 1)} {some(rows)}"

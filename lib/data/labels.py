@@ -72,7 +72,8 @@ def read_labels(
 ) -> tuple[np.ndarray, tuple[float, float]]:
     """The labels, with NaN for a blank one, and the scale that they were on."""
     own, numbers = _parse_meanings(meanings) if meanings else {}, np.array(rows)
-    values, fixed = np.full((2, len(cells)), np.nan)  # `fixed` are from 0 to 1 on any scale
+    values: np.ndarray = np.full(len(cells), np.nan)
+    fixed: np.ndarray = values.copy()  # words, which mean the same on any scale
     unknown: dict[str, int] = {}
     for i, cell in enumerate(cells):
         if (meant := own.get(_word(cell), WORDS.get(plain(cell)))) is not None:

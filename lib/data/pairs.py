@@ -1,6 +1,7 @@
 """A user's file of labelled pairs."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from lib.data.tables import LABEL_NAME, TEXT_NAME, Column, Table, read_table
 from lib.errors import InputError
 
 Name = str | int | None
+SECOND = re.compile("[2b]$|^2|second|right|hypothesis")
 
 
 @dataclass
@@ -42,7 +44,8 @@ def _text_columns(table: Table, given: list[Column | None], label: Column | None
     if wanted and found is None:
         problem = "has more than two columns of text" if len(texts) > wanted else "lacks two columns of text"
         raise table.choose(texts if len(texts) > wanted else free, problem, "--text-a and --text-b")
-    rest = iter(found or [])
+    # "sentence2" is the second text, wherever it stands.
+    rest = iter(sorted(found or [], key=lambda column: bool(SECOND.search(plain(column.name)))))
     return [column or next(rest) for column in given]
 
 
@@ -100,7 +103,7 @@ def read_pair_file(
     pairs = pairs.assign(label=values)
     pairs = leave_out("a blank label", np.isnan(pairs["label"]))
     if pairs.empty:
-        raise InputError(f"{path} has no row with two texts and a label.")
+        raise InputError(f"{path} has no row in which {a}, {b} and {marks} are all filled.")
     return PairFile(
         table.path.name,
         pairs[["text_a", "text_b", "label", "row"]].reset_index(drop=True),

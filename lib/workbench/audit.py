@@ -89,8 +89,8 @@ def audit(file: PairFile) -> Audit:
     binary = pairs["label"].isin([0, 1]).all()
     a, b = ([" ".join(text.casefold().split()) for text in pairs[side]] for side in ("text_a", "text_b"))
     copies: dict[frozenset[str], list[int]] = {}
-    for i, key in enumerate(zip(a, b, strict=True)):
-        copies.setdefault(frozenset(key), []).append(i)
+    for i, texts in enumerate(zip(a, b, strict=True)):
+        copies.setdefault(frozenset(texts), []).append(i)
 
     labels, rows = pairs["label"].to_numpy(), pairs["row"].to_numpy()
     findings: dict[str, list[list[int]]] = {}

@@ -101,7 +101,7 @@ class Result:
             facts,
             table=self.board.table(),
             errors=self.errors(),
-            findings=[line for part in (*self.audits, self.board.split) for line in part.lines()],
+            findings=[line for found in self.audits for line in found.lines()] + self.board.split.lines(),
             place=lambda score: round(10 + 220 * (score - low) / max(high - low, 1e-9)),
         )
 
