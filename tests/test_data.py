@@ -40,7 +40,12 @@ def test_a_folder_is_scaled_and_recorded_without_its_path(tmp_path):
 @pytest.mark.parametrize("name", [name for name, entry in CATALOGUE.items() if entry.hub])
 def test_the_hub_route_on_a_local_repository(name, tmp_path, monkeypatch):
     entry = CATALOGUE[name]
-    table = pd.DataFrame({c: [1, 1] if c in LABEL_COLUMNS else ["tea", "sea"] for c in entry.columns})
+    cells = dict.fromkeys(LABEL_COLUMNS, 1) | {
+        "options": ["oak", "elm", "fir", "yew"],
+        "answer": "A",
+        "answers": {"text": ["tea"], "answer_start": [0]},
+    }
+    table = pd.DataFrame({c: [cells.get(c, "tea"), cells.get(c, "sea")] for c in entry.columns})
     put(tmp_path, f"{entry.hub}/rows.parquet", table)
     files = "[{split: test, path: rows.parquet}]"
     card = f"---\nconfigs:\n- config_name: {entry.config}\n  data_files: {files}\n---\n"
