@@ -26,6 +26,10 @@ class PairFile:
     left_out: dict[str, list[int]]  # rows, by reason
     overlong: list[int]
 
+    @property
+    def binary(self) -> bool:
+        return bool(self.pairs["label"].isin([0, 1]).all())
+
     def remarks(self) -> list[str]:
         lines = [f"{why}, left out: {in_rows(rows)}" for why, rows in self.left_out.items()]
         extra = f"cells beyond the last column, ignored: {in_rows(self.overlong)}"

@@ -23,7 +23,7 @@ class Audit:
 
     @property
     def binary(self) -> bool:
-        return bool(self.file.pairs["label"].isin([0, 1]).all())
+        return self.file.binary
 
     def histogram(self) -> dict[str, int]:
         """On the file's own scale."""
@@ -85,8 +85,7 @@ class Audit:
 
 def audit(file: PairFile) -> Audit:
     """Copies of a pair become its first row, with their mean label. Yes and no take a vote."""
-    pairs = file.pairs
-    binary = pairs["label"].isin([0, 1]).all()
+    pairs, binary = file.pairs, file.binary
     a, b = ([" ".join(text.casefold().split()) for text in pairs[side]] for side in ("text_a", "text_b"))
     copies: dict[frozenset[str], list[int]] = {}
     for i, texts in enumerate(zip(a, b, strict=True)):

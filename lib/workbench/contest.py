@@ -22,8 +22,8 @@ from lib.sbert import CrossEncoder, PairScoring, Regression, load_cross_encoder
 from lib.workbench.judging import metric_of
 from lib.workbench.split import Split
 
-STUDENT = Recipe(epochs=4, learning_rate=1e-4, evaluations=8)
-TEACHER = Recipe(epochs=3, learning_rate=5e-5, evaluations=6)
+STUDENT_RECIPE = Recipe(epochs=4, learning_rate=1e-4, evaluations=8)
+TEACHER_RECIPE = Recipe(epochs=3, learning_rate=5e-5, evaluations=6)
 SILVER_EPOCHS = 2
 SILVER_PER_GOLD = 2
 MOST_UNLABELLED = 20_000  # sentences
@@ -74,14 +74,14 @@ class Contest:
             return trained + (dev * (recipe.evaluations + 1) + test) / 3
 
         student = _seconds_a_pair(Regression(lib.load(self.model)), self.split.train)
-        certain = student * (pairs(STUDENT, STUDENT.epochs * gold) + (dev + test) / 3)
+        certain = student * (pairs(STUDENT_RECIPE, STUDENT_RECIPE.epochs * gold) + (dev + test) / 3)
         if self.teacher is None:
             return certain, certain
         teacher = _seconds_a_pair(PairScoring(load_cross_encoder(self.teacher)), self.split.train)
-        certain += teacher * pairs(TEACHER, TEACHER.epochs * gold)
+        certain += teacher * pairs(TEACHER_RECIPE, TEACHER_RECIPE.epochs * gold)
         silver = self.silver_budget
         return certain, certain + teacher * silver / 3 + student * pairs(
-            STUDENT, SILVER_EPOCHS * (gold + silver)
+            STUDENT_RECIPE, SILVER_EPOCHS * (gold + silver)
         )
 
     def scores(self, model: Scorer, pairs: pd.DataFrame) -> np.ndarray:
@@ -98,16 +98,19 @@ class Contest:
     def train_student(self, silver: pd.DataFrame | None = None) -> SentenceEncoder:
         student = lib.load(self.model)
         if silver is None:
-            self._fit(Regression(student), self.split.train, STUDENT, "training on gold")
+            self._fit(Regression(student), self.split.train, STUDENT_RECIPE, "training on gold")
         else:
-            both, recipe = pd.concat([self.split.train, silver]), replace(STUDENT, epochs=SILVER_EPOCHS)
+            both, recipe = (
+                pd.concat([self.split.train, silver]),
+                replace(STUDENT_RECIPE, epochs=SILVER_EPOCHS),
+            )
             self._fit(Regression(student), both, recipe, "training on gold and silver")
         return student
 
     def train_teacher(self) -> CrossEncoder:
         assert self.teacher is not None
         teacher = load_cross_encoder(self.teacher)
-        self._fit(PairScoring(teacher), self.split.train, TEACHER, "training the teacher")
+        self._fit(PairScoring(teacher), self.split.train, TEACHER_RECIPE, "training the teacher")
         return teacher
 
     def silver(self, student: SentenceEncoder, teacher: CrossEncoder) -> pd.DataFrame:

@@ -59,8 +59,7 @@ class Board:
         self.split, self.binary = split, binary
         self.metric = "average precision" if binary else "Spearman"
         groups = groups_of(split.test)
-        self.grouped = len(set(groups)) >= FEWEST_GROUPS
-        self.groups = groups if self.grouped else None
+        self.groups = groups if len(set(groups)) >= FEWEST_GROUPS else None
         self.dev_scores: dict[str, np.ndarray] = {}
         self.arms: dict[str, Arm] = {}
         self.enter(TFIDF, tfidf_cosines)

@@ -43,7 +43,7 @@ class Result:
         if board.binary:
             cut = board.threshold(self.verdict.keep)
             self.notes = [f"Call a pair a match if its cosine is {cut:.4f} or more.", *self.notes]
-        if not board.grouped:
+        if board.groups is None:
             self.notes = [
                 *self.notes,
                 "The test pairs form only a few groups of shared sentences. The interval takes them to be "
