@@ -26,18 +26,27 @@ def load(
     layers: int | None = None,
     max_length: int | None = None,
     device: str | None = None,
+    int8: bool = False,
 ) -> "SentenceEncoder":
     """Open a BERT-like, sentence-transformers, LASER or Funnel model from the Hub or a folder.
 
     `pooling` ("mean", "max" or "cls") and `max_length` (in tokens) override the model's own
     settings; a plain BERT gets mean pooling. `layers` keeps only the first so many layers.
+    `int8` makes a BERT-like model encode faster on the CPU, and slightly less exactly.
     """
     from lib.engine.folder import kind_of
     from lib.engine.pretrained import locate
     from lib.funnel.folder import load_funnel
     from lib.laser.folder import load_laser
     from lib.sbert.folder import load_encoder
+    from lib.sbert.quantised import Int8Encoder
 
+    if int8:
+        if device not in (None, "cpu"):
+            raise InputError(f"int8 runs on the CPU, not on {device!r}.")
+        return Int8Encoder(
+            load(name_or_folder, pooling=pooling, layers=layers, max_length=max_length, device="cpu")
+        )
     root, options = locate(name_or_folder), (pooling, layers, max_length, device)
     if (kind := kind_of(root)) == "laser":
         return load_laser(root, *options)

@@ -1,3 +1,4 @@
+import os
 import string
 
 import pytest
@@ -6,12 +7,16 @@ from transformers import AutoConfig, AutoModel, BertTokenizer
 
 import lib
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # a core each, for the worker and for what it starts
+    os.environ["OMP_NUM_THREADS"] = "1"
+    torch.set_num_threads(1)
+
 
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path):
     monkeypatch.setenv("SENTLAB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("SENTLAB_DEVICE", "cpu")
-    for name in ("SENTLAB_DATA", "SENTLAB_OUT", "SENTLAB_PRECISION"):
+    for name in ("SENTLAB_DATA", "SENTLAB_OUT", "SENTLAB_PRECISION", "SENTLAB_SEED"):
         monkeypatch.delenv(name, raising=False)
 
 

@@ -15,6 +15,7 @@ from lib.engine.training import Recipe, train
 from lib.funnel import Funnel, Inputs, Layout, cost
 from lib.funnel.convert import length_groups
 from lib.funnel.folder import from_transformers
+from lib.funnel.groups import cuts, in_groups
 from lib.funnel.pooling import Places, pool, select, upsample
 
 SMALL = {"vocab_size": 60, "d_model": 16, "n_head": 2, "d_head": 6, "d_inner": 24, "block_sizes": [2, 1, 1]}
@@ -66,6 +67,16 @@ def test_encoder_and_decoder_equal_transformers(settings, lengths):
         torch.testing.assert_close(
             ours.decode(inputs)[row, :length], decoded[row, :length], atol=1e-5, rtol=0
         )
+
+
+def test_a_batch_is_cut_where_that_saves_more_than_a_pass_costs():
+    assert cuts([100, 90, 10, 10], price=15) == [2]  # 200 + 20 tokens and two passes
+    assert cuts([100, 90, 10, 10], price=5) == [1, 2] and cuts([100, 90, 10, 10], price=181) == []
+    model, inputs, shapes = from_transformers(oracle()), batch(9, 200, 7, 190, 12), []
+    whole = model(inputs)
+    model.register_forward_pre_hook(lambda _, given: shapes.append(given[0].ids.shape))
+    torch.testing.assert_close(in_groups(model, inputs, width=768), whole, atol=1e-5, rtol=0)
+    assert shapes == [(2, 200), (3, 12)]
 
 
 @pytest.mark.parametrize("length", [11, 12, 13, 14])

@@ -195,4 +195,4 @@ def test_encode_and_search(tiny, tmp_path, capsys, monkeypatch):
     for _ in range(2):
         assert main(["search", tiny(), str(corpus), "old oak", "-k", "1"]) == 0
         assert capsys.readouterr().out == "old oak\n\t1.0000\t5\told oak\n"
-    assert counts == [4, 1, 1]
+    assert counts == [5, 1, 1]

@@ -149,8 +149,8 @@ def test_batches_keep_to_the_budget_and_small_routes_are_repeated(reader):
     pairs = np.column_stack([np.arange(1_000), np.arange(1_000)[::-1]])
     routes = [laser.Route("de", "en", pairs[:900]), laser.Route("de", "es", pairs[900:])]
     schedule = laser.make_schedule(sentences, routes, tokens=120)
-    assert np.bincount(np.concatenate([p[:, 0] for _, p in schedule.plan])).tolist() == [1] * 900 + [3] * 100
-    for batch, (_, rows) in zip(schedule, schedule.plan, strict=True):
+    assert np.bincount(schedule.pairs[:, 0]).tolist() == [1] * 900 + [3] * 100
+    for batch, rows in zip(schedule, map(schedule.rows, range(len(schedule))), strict=True):
         assert max(batch.source.size, batch.target.size) <= 120
         assert batch.language == ("en" if rows[0, 0] < 900 else "es")
         assert [i for i in batch.target[:, -1] if i != PAD] == ids(reader, TEXTS[rows[-1, 1]])
@@ -160,8 +160,8 @@ def test_sources_share_a_batch_only_if_mixed(reader):
     sentences, pairs = laser.Sentences.of(token_ids(reader, ["tea"] * 40)), np.arange(40).reshape(20, 2)
     routes = [laser.Route("de", "en", pairs[:10]), laser.Route("fr", "en", pairs[10:])]
     for mixed in (False, True):
-        plan = laser.make_schedule(sentences, routes, tokens=30, mixed=mixed).plan
-        assert any(rows.min() < 20 <= rows.max() for _, rows in plan) == mixed
+        plan = laser.make_schedule(sentences, routes, tokens=30, mixed=mixed)
+        assert any(rows.min() < 20 <= rows.max() for rows in map(plan.rows, range(len(plan)))) == mixed
 
 
 def test_only_a_lone_target_copies_itself():
@@ -176,6 +176,7 @@ def test_only_a_lone_target_copies_itself():
 def test_training_aligns_languages_and_the_decoder_translates(corpus):
     design = replace(DESIGN, contrastive=1.0, updates=400)
     model, schedule = laser_lab.build(design, corpus.train, Stages())
+    assert all(isinstance(x, np.memmap) for x in (schedule.pairs, *vars(schedule.sentences).values()))
     test = parallel.aligned(corpus.test, ["de"])
     assert mean_accuracy(model.encoder, [test]) < 15
     train(model, schedule, laser_lab.recipe_of(design))

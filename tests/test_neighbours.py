@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from lib.engine.neighbours import top_k
+from lib.engine.neighbours import both_ways, top_k
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -18,6 +18,14 @@ def test_equals_brute_force(seed):
     scores, indices = top_k(queries, None if among_themselves else corpus, k, block)
     np.testing.assert_array_equal(indices, expected)
     np.testing.assert_allclose(scores, np.take_along_axis(cosines, expected, 1), atol=1e-6)
+
+
+@pytest.mark.parametrize("k", [1, 4])
+def test_large_blocks_which_are_searched_by_groups_equal_brute_force_both_ways(k):
+    left, right = (np.random.default_rng(rows).normal(size=(rows, 8)) for rows in (700, 600))
+    cosines = 1 - cdist(left, right, "cosine")
+    for (_, found), matrix in zip(both_ways(left, right, k, block=256), (cosines, cosines.T), strict=True):
+        np.testing.assert_array_equal(found, np.argsort(-matrix)[:, :k])
 
 
 def test_nothing_to_find():

@@ -176,7 +176,7 @@ def test_size_limits_hold_after_unpacking(save, monkeypatch):
 
 def test_texts_keep_their_places(save):
     texts = ["tea, for two", "", "café 🙂", "a\u2028b\x85c"]
-    assert read_texts(save("\r\n".join(texts) + "\r\n", "texts.txt")).texts == texts
+    assert list(read_texts(save("\r\n".join(texts) + "\r\n", "texts.txt")).texts) == texts
     table = read_texts(save(as_csv([("id", "Text"), *enumerate(texts)])))
     assert (table.texts, table.rows) == (texts, [2, 3, 4, 5])
     assert read_texts(save("Text\nOne, two\n\nthree\nfour\nfive six\n")).texts[:3] == [

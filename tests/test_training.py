@@ -9,6 +9,7 @@ import torch
 from transformers import get_linear_schedule_with_warmup
 
 import lib
+from lib.engine.cache import Stages
 from lib.engine.training import Recipe, batches, train
 from lib.errors import TrainingDiverged
 from lib.sbert import Regression
@@ -112,3 +113,11 @@ def test_impossible_requests_are_refused(encoder):
         train(Regression(encoder), [], Recipe())
     with pytest.raises(lib.InputError, match="epochs must be above 0"):
         Recipe(epochs=0)
+
+
+def test_a_runs_seed_gives_other_weights_and_its_own_cache_entry(tiny, pairs, monkeypatch):
+    losses = []
+    for seed in ("0", "7", "7"):
+        monkeypatch.setenv("SENTLAB_SEED", seed)
+        losses.append(Stages().train(Regression(lib.load(tiny())), pairs, RECIPE).losses)
+    assert losses[0] != losses[1] == losses[2] == train(Regression(lib.load(tiny())), pairs, RECIPE).losses

@@ -70,7 +70,7 @@ BASES = {
     "paper": Design(()),
 }
 OTHERS = ["it", "ru", "tr", "ar", "zh", "ja"]
-SETTINGS = {  # (quick, laptop, paper)
+SETTINGS: dict[str, tuple[Any, Any, Any]] = {  # (quick, laptop, paper)
     "languages": (
         ["es", "de", "fr"],
         ["es", "de", "fr"],
@@ -116,7 +116,7 @@ def routes_of(design: Design) -> list[tuple[str, str]]:
 def build(
     design: Design, tables: Tables, stages: Stages, inference: pd.DataFrame | None = None
 ) -> tuple[laser.Translation, laser.Schedule]:
-    """The untrained model, and its batches."""
+    """The untrained model, and its batches, which are read from memory-mapped files."""
     english = parallel.translations(tables, "en", "en")["source"]
     columns = [english, *(table["non_english"] for table in tables.values())]
     sample = [text for column in columns for text in subset(column, VOCABULARY_SAMPLE)]
@@ -127,7 +127,8 @@ def build(
     parts = [*pairs.values(), *([] if inference is None else [inference.iloc[:, :2]])]
     numbers, texts = pd.factorize(np.concatenate([part.to_numpy(object).ravel() for part in parts]))
     rows = np.split(numbers.reshape(-1, 2), np.cumsum([len(part) for part in parts])[:-1])
-    sentences = laser.Sentences.of(stages.array(tokenise, vocabulary, texts.tolist(), MAX_LENGTH))
+    ids = stages.mapped(tokenise, vocabulary, texts.tolist(), MAX_LENGTH)
+    sentences = laser.Sentences(ids, stages.park(laser.Sentences.of(ids).bounds))
     routes = [laser.Route(*route, some) for route, some in zip(pairs, rows, strict=False)]
     labelled = None if inference is None else np.column_stack([rows[-1], inference["label"]])
     # Centring a batch of one language would hide that language's offset, and so never correct it.
@@ -151,7 +152,7 @@ def build(
         model = laser.Translation(
             laser.LaserEncoder(network, reader), decoder, design.nli, design.contrastive
         )
-    return model.to(pick_device()).eval(), schedule
+    return model.to(pick_device()).eval(), replace(schedule, pairs=stages.park(schedule.pairs))
 
 
 def recipe_of(design: Design) -> Recipe:

@@ -1,11 +1,12 @@
 """A user's texts: the lines of a text file, or one column of a table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from lib.data.cells import in_rows, plain
 from lib.data.formats import MAX_CELL
-from lib.data.lines import read_lines
+from lib.data.lines import Lines, stream_lines
 from lib.data.tables import TEXT_NAME, Column, Table, read_table
 from lib.errors import InputError
 
@@ -14,8 +15,8 @@ TABLES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl", "
 
 @dataclass
 class Texts:
-    texts: list[str]  # blank ones too, so that positions match the file's
-    rows: list[int]
+    texts: list[str] | Lines  # blank ones too, so that positions match the file's
+    rows: Sequence[int]
     origin: str  # what was read, in words
 
 
@@ -33,12 +34,10 @@ def _text_column(table: Table) -> Column:
 
 def read_texts(path: Path, column: str | None = None, sheet: str | None = None) -> Texts:
     if column is None and not is_table(path):
-        lines = read_lines(path)
+        lines = stream_lines(path, MAX_CELL)
         if not any(map(str.strip, lines)):
             raise InputError(f"{path} is empty.")
-        if long := [number for number, line in enumerate(lines, 1) if len(line) > MAX_CELL]:
-            raise InputError(f"{path}, line {long[0]}: a text has more than {MAX_CELL:,} characters.")
-        return Texts(lines, list(range(1, len(lines) + 1)), f"lines 1 to {len(lines):,}")
+        return Texts(lines, range(1, len(lines) + 1), f"lines 1 to {len(lines):,}")
     table = read_table(path, sheet, [column])
     chosen = _text_column(table) if column is None else table.find(column, "--column")
     origin = f"{chosen}, rows {table.rows[0]:,} to {table.rows[-1]:,}"
@@ -52,7 +51,7 @@ def read_all_texts(path: Path) -> list[str]:
     if is_table(path):
         cells = [cell for column in read_table(path).of_kind("text") for cell in column.cells]
     else:
-        cells = read_texts(path).texts
+        cells = list(read_texts(path).texts)
     if not (texts := list(dict.fromkeys(filter(None, map(str.strip, cells))))):
         raise InputError(f"{path} has no column of text.")
     return texts

@@ -4,9 +4,10 @@ import os
 import sys
 import time
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,10 @@ import numpy as np
 import psutil
 from platformdirs import user_cache_path
 
+from lib import launch
+from lib.engine import disk
 from lib.engine.checkpoint import History
-from lib.engine.device import pick_device, precision
+from lib.engine.device import pick_device, precision, run_seed
 from lib.engine.fingerprint import fingerprint
 from lib.engine.training import Objective, Recipe, train
 from lib.files import atomic
@@ -43,10 +46,10 @@ class Stages:
         self.peak_memory_mb = 0.0
         self._seen: set[str] = set()
 
-    def _key(self, *inputs: Any) -> str:
+    def key(self, *inputs: Any) -> str:
         device = pick_device()
         libraries = [version(name) for name in ("torch", "transformers", "scikit-learn")]
-        return fingerprint(libraries, device.type, precision(device), *inputs)
+        return fingerprint(libraries, device.type, precision(device), run_seed(), *inputs)
 
     def _account(self, key: str, cold_seconds: float, began: float, memory: float) -> None:
         if key not in self._seen:  # a cold run would find a repeated stage in the cache too
@@ -68,7 +71,7 @@ class Stages:
 
     def array(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> np.ndarray:
         """`function(*args, **kwargs)` as an array. The function must not depend on global variables."""
-        key, began = self._key(function, args, kwargs), time.perf_counter()
+        key, began = self.key(function, args, kwargs), time.perf_counter()
         stored = self._read(key)
         if stored is None:
             value = np.asarray(function(*args, **kwargs))
@@ -77,6 +80,22 @@ class Stages:
             )
         self._account(key, float(stored["seconds"]), began, float(stored["memory"]))
         return stored["value"]
+
+    def mapped(self, function: Callable[..., Iterable[np.ndarray]], *args: Any) -> np.ndarray:
+        """The blocks of rows that `function(*args)` yields, as one array that stays on disk."""
+        key = self.key(function, args)
+        path = self.folder / f"{key}.npy"
+        if (array := disk.open_mapped(path)) is None:
+            first = next(blocks := iter(function(*args)))
+            with disk.growing(path, key, first.dtype, first.shape[1:]) as file:
+                for block in chain([first], blocks):
+                    file.append(block)
+            array = np.load(path, mmap_mode="r")
+        return array
+
+    def park(self, array: np.ndarray) -> np.ndarray:
+        """The same array, on disk."""
+        return self.mapped(list, [array])
 
     def train(
         self,
@@ -88,7 +107,8 @@ class Stages:
         stop_at: int | None = None,
     ) -> History:
         """Train, continue or load. `dev_score` is a `partial`, so that its data joins the key."""
-        key, began = self._key(train, objective, examples, recipe, dev_score), time.perf_counter()
+        key = self.key(train, objective, examples, recipe, dev_score, launch.count())  # dropout differs
+        began = time.perf_counter()
         for leftover in self.folder.glob(f".{key}.*.part"):  # of a run that was killed while saving
             leftover.unlink(missing_ok=True)
         checkpoint = self.folder / f"{key}.safetensors"

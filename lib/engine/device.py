@@ -41,11 +41,23 @@ def device_of(model: torch.nn.Module) -> torch.device:
     return next(model.parameters()).device
 
 
+def run_seed() -> int:
+    """`sentlab run --seed`, which gives a whole run other random numbers."""
+    if not (text := os.environ.get("SENTLAB_SEED") or "0").isdecimal() or int(text) > 10**6:
+        raise InputError(f"SENTLAB_SEED must be a whole number from 0 to a million, not {text!r}.")
+    return int(text)
+
+
+def shifted(seed: int) -> int:
+    """Far enough apart that no two runs share a seed."""
+    return seed + 4_000 * run_seed()
+
+
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Fix torch's random numbers inside the block, and leave the caller's stream as it was."""
     with torch.random.fork_rng(range(torch.cuda.device_count())):
-        torch.manual_seed(seed)
+        torch.manual_seed(shifted(seed))
         yield
 
 

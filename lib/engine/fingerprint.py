@@ -20,6 +20,9 @@ ROOT = Path(__file__).parents[2]
 PLUMBING = {
     "lib.errors",
     "lib.files",
+    "lib.launch",
+    "lib.engine.disk",
+    "lib.engine.processes",
     "lib.engine.progress",
     "lib.engine.checkpoint",
     "lib.engine.folder",
@@ -47,7 +50,7 @@ def _parts(value: Any) -> Iterator[Any]:
         yield value.detach().cpu().contiguous().reshape(-1).view(torch.uint8).numpy().data
     elif isinstance(value, np.ndarray):
         yield f"{value.dtype}{value.shape}"
-        yield from _parts(value.tolist()) if value.dtype == object else [value.tobytes()]
+        yield from _parts(value.tolist()) if value.dtype == object else [value.ravel().view(np.uint8).data]
     elif isinstance(value, pd.DataFrame):
         yield from _parts(list(value.items()))  # in order: a search runs from the first column
     elif isinstance(value, pd.Series):

@@ -1,7 +1,7 @@
 """What bi- and cross-encoders share: texts in, one row of numbers per text out, with no padding."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
 
 import numpy as np
 import torch
@@ -15,6 +15,7 @@ from lib.engine.progress import progress
 from lib.engine.text import Text, TextReader
 from lib.engine.vocabulary import only_rows
 
+BatchRows = Generator[tuple[list[int], np.ndarray], None, None]
 CHUNK = 16_384  # texts tokenised at a time, which bounds the memory that token lists take
 WORTH_PREPACKING = 128  # texts; for fewer, laying out the weights costs more than it saves
 BATCH_TOKENS = {"cpu": 1_024, "mps": 8_192, "cuda": 32_768}
@@ -48,6 +49,13 @@ class TextModel(nn.Module):
         # index_select, unlike rows[...], sums repeated rows' gradients in a fixed order.
         return rows.index_select(0, torch.tensor([row_of[text] for text in texts], device=rows.device))
 
+    def batch_rows(self, tokens: Sequence[Tokens], prepack: bool) -> BatchRows:
+        """For each batch of similar length: which texts it holds, and their rows."""
+        budget = BATCH_TOKENS[device_of(self).type]
+        with prepacked(self, budget) if prepack else nullcontext():
+            for batch in token_batches([len(text.ids) for text in tokens], budget):
+                yield batch, self._run([tokens[i] for i in batch]).cpu().numpy()
+
     def infer(self, texts: Sequence[Text], mixed_precision: bool = False) -> np.ndarray:
         """Any number of texts, without gradients, in batches of similar length."""
         row_of = {text: row for row, text in enumerate(dict.fromkeys(texts))}
@@ -58,15 +66,15 @@ class TextModel(nn.Module):
         with (
             evaluating(self),
             autocast(device, bf16),
-            prepacked(self, BATCH_TOKENS["cpu"]) if prepack else nullcontext(),
             progress("encoding", len(distinct), unit="text") as bar,
         ):
             for start in range(0, len(distinct), CHUNK):
                 tokens, cut_here = self.reader(distinct[start : start + CHUNK])
                 cut += cut_here
-                for batch in token_batches([len(t.ids) for t in tokens], BATCH_TOKENS[device.type]):
-                    result[start + np.array(batch)] = self._run([tokens[i] for i in batch]).cpu().numpy()
-                    bar.update(len(batch))
+                with closing(self.batch_rows(tokens, prepack)) as batches:
+                    for batch, rows in batches:
+                        result[start + np.array(batch)] = rows
+                        bar.update(len(batch))
         self.reader.warn_if_cut(cut, len(distinct))
         return result if len(distinct) == len(texts) else result[[row_of[text] for text in texts]]
 

@@ -6,10 +6,28 @@ import torch.nn.functional as F
 from numpy.typing import ArrayLike
 
 from lib.engine.device import pick_device
+from lib.engine.disk import Chosen
 from lib.engine.progress import progress
 from lib.errors import InputError
 
 Found = tuple[np.ndarray, np.ndarray]  # cosines and indices, (queries, k), best first
+Matrix = ArrayLike | Chosen
+GROUP = 16
+
+
+def _highest(cosines: torch.Tensor, k: int) -> tuple[torch.Tensor, torch.Tensor]:
+    """As `topk`, which is slow on a CPU. The k highest lie in the k groups with the highest maxima."""
+    rows, columns = cosines.shape
+    if columns % GROUP or columns < 4 * k * GROUP or not cosines.is_cpu:
+        return cosines.topk(min(k, columns))
+    groups = columns // GROUP
+    if cosines.is_contiguous():
+        maxima = cosines.view(rows, GROUP, groups).amax(1)
+    else:  # a transposed block is read in the order in which it is stored
+        maxima = cosines.T.view(GROUP, groups, rows).amax(0).T.contiguous()
+    members = (maxima.topk(k).indices[:, :, None] + groups * torch.arange(GROUP)).flatten(1)
+    best, where = cosines.gather(1, members).topk(k)
+    return best, members.gather(1, where)
 
 
 class _Best:
@@ -20,10 +38,10 @@ class _Best:
         self.where = self.cosines.long()
 
     def add(self, cosines: torch.Tensor, offset: int) -> None:
-        found = cosines.topk(min(self.k, cosines.shape[1]))
-        both = torch.cat([self.cosines, found.values], 1)
+        best, where = _highest(cosines, self.k)
+        both = torch.cat([self.cosines, best], 1)
         self.cosines, kept = both.topk(min(self.k, both.shape[1]))
-        self.where = torch.cat([self.where, found.indices + offset], 1).gather(1, kept)
+        self.where = torch.cat([self.where, where + offset], 1).gather(1, kept)
 
 
 def _joined(blocks: list[_Best], k: int) -> Found:
@@ -32,16 +50,16 @@ def _joined(blocks: list[_Best], k: int) -> Found:
     return np.concatenate(cosines), np.concatenate(where)
 
 
-def _search(queries: ArrayLike, corpus: ArrayLike | None, k: int, block: int, back: bool) -> list[Found]:
-    left = np.asarray(queries)
-    right = left if corpus is None else np.asarray(corpus)
-    if left.ndim != 2 or right.ndim != 2 or left.shape[1] != right.shape[1]:
+def _search(queries: Matrix, corpus: Matrix | None, k: int, block: int, back: bool) -> list[Found]:
+    sides = queries, queries if corpus is None else corpus
+    left, right = (side if isinstance(side, Chosen) else np.asarray(side) for side in sides)
+    if len(left.shape) != 2 or left.shape[1:] != right.shape[1:]:
         raise InputError(f"Expected two matrices of equal width, not shapes {left.shape} and {right.shape}.")
     if k < 1:
         raise InputError(f"k must be at least 1, not {k}.")
     device = pick_device()
 
-    def unit_block(vectors: np.ndarray, index: int) -> torch.Tensor:
+    def unit_block(vectors: np.ndarray | Chosen, index: int) -> torch.Tensor:
         part = np.ascontiguousarray(vectors[index * block : (index + 1) * block], np.float32)
         return F.normalize(torch.tensor(part, device=device))
 
@@ -64,7 +82,7 @@ def _search(queries: ArrayLike, corpus: ArrayLike | None, k: int, block: int, ba
     return [_joined(rows, widths[0]), *([_joined(columns, widths[1])] if back else [])]
 
 
-def top_k(queries: ArrayLike, corpus: ArrayLike | None = None, k: int = 1, block: int = 2_048) -> Found:
+def top_k(queries: Matrix, corpus: Matrix | None = None, k: int = 1, block: int = 2_048) -> Found:
     """Cosines and indices of each query's k nearest corpus rows, best first.
 
     Without a corpus, the queries are searched among themselves and none finds itself. Fewer than k
@@ -73,7 +91,7 @@ def top_k(queries: ArrayLike, corpus: ArrayLike | None = None, k: int = 1, block
     return _search(queries, corpus, k, block, back=False)[0]
 
 
-def both_ways(left: ArrayLike, right: ArrayLike, k: int, block: int = 2_048) -> tuple[Found, Found]:
+def both_ways(left: Matrix, right: Matrix, k: int, block: int = 2_048) -> tuple[Found, Found]:
     """`top_k(left, right)` and `top_k(right, left)`, from one pass over the matrix."""
     forward, backward = _search(left, right, k, block, back=True)
     return forward, backward

@@ -113,17 +113,25 @@ def is_packing(backbone: PreTrainedModel) -> bool:
     return bool(backbone.config._attn_implementation == "packed")
 
 
+def _inputs(config: Any, packed: Packed) -> dict[str, Tensor]:
+    segments = {"token_type_ids": packed.segments} if getattr(config, "type_vocab_size", 0) > 1 else {}
+    return {"input_ids": packed.ids, **segments}
+
+
+def flat_inputs(backbone: PreTrainedModel, packed: Packed) -> dict[str, Tensor]:
+    """The arguments of a backbone that packs, each (1, N)."""
+    config = backbone.config
+    first = config.pad_token_id + 1 if PACKABLE[config.model_type] else 0
+    inputs = _inputs(config, packed) | {"position_ids": packed.positions + first}
+    return {name: x[None] for name, x in inputs.items()}
+
+
 def token_states(backbone: PreTrainedModel, packed: Packed) -> Tensor:
     """The last layer's state of every token, (N, width)."""
-    config = backbone.config
-    inputs = {"input_ids": packed.ids}
-    if getattr(config, "type_vocab_size", 0) > 1:
-        inputs["token_type_ids"] = packed.segments
     if is_packing(backbone):
-        first = config.pad_token_id + 1 if PACKABLE[config.model_type] else 0
-        inputs["position_ids"] = packed.positions + first
-        output = backbone(**{name: x[None] for name, x in inputs.items()}, packed=packed)
-        return output.last_hidden_state.squeeze(0)
+        return backbone(**flat_inputs(backbone, packed), packed=packed).last_hidden_state.squeeze(0)
+    config = backbone.config
+    inputs = _inputs(config, packed)
     inputs["attention_mask"] = torch.ones_like(packed.ids)
     fill = {"input_ids": config.pad_token_id or 0}
     lengths = packed.lengths.tolist()

@@ -2,9 +2,24 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TextIO
 
 from tqdm import tqdm
+
+_silent = ContextVar("silent", default=False)
+
+
+@contextmanager
+def silence() -> Iterator[None]:
+    """No new bar is shown inside the block, since the caller has its own."""
+    token = _silent.set(True)
+    try:
+        yield
+    finally:
+        _silent.reset(token)
 
 
 def headless() -> bool:
@@ -50,4 +65,6 @@ def progress(description: str, total: int, initial: int = 0, unit: str = "step")
             "bar_format": text,
             "position": 0,  # or a bar inside another would write cursor movements
         }
-    return tqdm(desc=description, total=total, initial=initial, unit=unit, leave=False, **style)
+    return tqdm(
+        desc=description, total=total, initial=initial, unit=unit, leave=False, disable=_silent.get(), **style
+    )

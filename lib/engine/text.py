@@ -74,8 +74,12 @@ class TextReader:
     def warn_if_cut(self, cut: int, total: int) -> None:
         if cut:
             message = f"{cut} of {total} distinct texts were truncated to {self.max_length} tokens."
-            warnings.warn(message, TruncationWarning, stacklevel=4)
+            warnings.warn(TruncationWarning(message, cut), stacklevel=4)
 
 
 class TruncationWarning(UserWarning):
     """Some texts were longer than the model reads."""
+
+    def __init__(self, message: str, cut: int = 0) -> None:
+        super().__init__(message)
+        self.cut = cut

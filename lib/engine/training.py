@@ -9,18 +9,21 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from accelerate import Accelerator
+from accelerate import Accelerator, DistributedDataParallelKwargs
 from torch import Tensor, nn
 
+from lib import launch
 from lib.engine import checkpoint as checkpoints
+from lib.engine import processes
 from lib.engine.checkpoint import History
-from lib.engine.device import autocast, device_of, evaluating, seeded
+from lib.engine.device import autocast, device_of, evaluating, seeded, shifted
 from lib.engine.progress import progress
 from lib.errors import InputError, TrainingDiverged
 
@@ -67,7 +70,7 @@ class Recipe:
 def batches(examples: int, recipe: Recipe) -> Iterator[np.ndarray]:
     """Indices of each update's examples, reshuffled every epoch, for ever."""
     for epoch in count():
-        order = np.random.default_rng([recipe.seed, epoch]).permutation(examples)
+        order = np.random.default_rng([shifted(recipe.seed), epoch]).permutation(examples)
         yield from np.split(order, range(recipe.batch_size, examples, recipe.batch_size))
 
 
@@ -80,16 +83,56 @@ def make_optimizer(model: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
     return torch.optim.AdamW(groups, lr=recipe.learning_rate, eps=1e-6, fused=True)
 
 
-def _backward(accelerator: Accelerator, model: nn.Module, batch: list[Any], recipe: Recipe) -> float:
-    """Add up the gradient of the batch's mean loss, in `recipe.accumulate` passes."""
+def _backward(
+    accelerator: Accelerator, model: nn.Module, examples: Sequence[Any], batch: np.ndarray, recipe: Recipe
+) -> float:
+    """Add up the gradient of the batch's mean loss, over all processes and `recipe.accumulate` passes."""
     size, total = math.ceil(len(batch) / recipe.accumulate), 0.0
-    for start in range(0, len(batch), size):
-        part = batch[start : start + size]
-        with autocast(device_of(model), recipe.mixed_precision):
-            loss = model(part) * (len(part) / len(batch))
-        accelerator.backward(loss)
+    share = batch[launch.rank() :: launch.count()]
+    # A process with no share must still take part, so it takes an example that counts for nothing.
+    parts = np.split(share, range(size, len(share), size)) if len(share) else [batch[:1]]
+    for part in parts:
+        weight = len(part) / len(batch) if len(share) else 0.0
+        with nullcontext() if part is parts[-1] else accelerator.no_sync(model):
+            with autocast(device_of(model), recipe.mixed_precision):
+                loss = model([examples[i] for i in part]) * weight
+            accelerator.backward(loss * launch.count())  # the processes' gradients will be averaged
         total += loss.item()
-    return total
+    return processes.total(total)
+
+
+def _updates(
+    objective: Objective,
+    optimizer: torch.optim.Optimizer,
+    examples: Sequence[Any],
+    recipe: Recipe,
+    steps: range,
+    name: str,
+) -> Iterator[float]:
+    """Make each of these updates, and yield its loss. Every process runs this."""
+    accelerator = Accelerator(
+        device_placement=False,
+        cpu=launch.count() > 1 and device_of(objective).type == "cpu",
+        kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
+    )
+    model, optimizer = accelerator.prepare(objective.train(), optimizer)
+    total = recipe.total_steps(len(examples))
+    for step, batch in zip(steps, islice(batches(len(examples), recipe), steps.start, None), strict=False):
+        seeds = np.random.SeedSequence([shifted(recipe.seed), step]).generate_state(launch.count())
+        torch.manual_seed(int(seeds[launch.rank()]))
+        loss = _backward(accelerator, model, examples, batch, recipe)
+        norm = float(accelerator.clip_grad_norm_(model.parameters(), recipe.clip))
+        if not math.isfinite(loss + norm):
+            optimizer.zero_grad()
+            raise TrainingDiverged(
+                f"{name} stopped at update {step + 1} of {total}: the loss is {loss:.4g} and its "
+                f"gradient's norm {norm:.4g}. Check the labels, or lower the learning rate."
+            )
+        for group in optimizer.param_groups:
+            group["lr"] = recipe.rate_at(step, total)
+        optimizer.step()
+        optimizer.zero_grad()
+        yield loss
 
 
 def train(
@@ -108,12 +151,12 @@ def train(
     With a `checkpoint` file, an interrupted run continues and a finished one is only loaded.
     `stop_at` pauses after so many updates of the full schedule.
     """
+    processes.join()
     if len(examples) == 0:
         raise InputError("There are no training examples.")
     total = recipe.total_steps(len(examples))
     end = total if stop_at is None else min(stop_at, total)
     dev_steps = {math.ceil(total * (i + 1) / recipe.evaluations) for i in range(recipe.evaluations)}
-    accelerator = Accelerator(device_placement=False)
 
     with objective.learning(examples), seeded(recipe.seed):
         optimizer = make_optimizer(objective, recipe)
@@ -122,29 +165,15 @@ def train(
         if checkpoint:
             history, best = checkpoints.restore(checkpoint, objective, optimizer)
         start = len(history.losses)
-        model, optimizer = accelerator.prepare(objective.train(), optimizer)
+        job = partial(_updates, objective, optimizer, examples, recipe, range(start, end), name)
         began, saved = time.perf_counter() - history.seconds, time.perf_counter()
 
         with progress(name, end, initial=start) as bar:
-            for step, indices in islice(enumerate(batches(len(examples), recipe)), start, end):
-                torch.manual_seed(int(np.random.SeedSequence([recipe.seed, step]).generate_state(1)[0]))
-                loss = _backward(accelerator, model, [examples[i] for i in indices], recipe)
-                norm = float(accelerator.clip_grad_norm_(model.parameters(), recipe.clip))
-                if not math.isfinite(loss + norm):
-                    optimizer.zero_grad()
-                    raise TrainingDiverged(
-                        f"{name} stopped at update {step + 1} of {total}: the loss is {loss:.4g} and its "
-                        f"gradient's norm {norm:.4g}. Check the labels, or lower the learning rate."
-                    )
-                for group in optimizer.param_groups:
-                    group["lr"] = recipe.rate_at(step, total)
-                optimizer.step()
-                optimizer.zero_grad()
+            for done, loss in enumerate(processes.together(job) if start < end else (), start + 1):
                 history.losses.append(loss)
                 bar.set_postfix(loss=loss, refresh=False)
                 bar.update()
 
-                done = step + 1
                 if dev_score and done in dev_steps:
                     with evaluating(objective):
                         score = float(dev_score())

@@ -9,6 +9,7 @@ from lib.engine.encoder import SentenceEncoder
 from lib.engine.packing import Packed
 from lib.engine.text import TextReader
 from lib.errors import InputError
+from lib.funnel.groups import in_groups
 from lib.funnel.model import Funnel, Inputs
 from lib.sbert.pooling import POOLINGS
 
@@ -24,9 +25,12 @@ class FunnelEncoder(SentenceEncoder):
             raise InputError(f"Unknown pooling {pooling!r}. Choose from {', '.join(POOLINGS)}.")
         self.pooling, self.normalise, self.dimension = pooling, normalise, backbone.layout.width
 
+    def _pooled(self, inputs: Inputs) -> Tensor:
+        states, places, _ = self.backbone.encode(inputs)[-1]
+        return POOLINGS[self.pooling](states[places.real].float(), places.lengths)
+
     def rows(self, packed: Packed) -> Tensor:
-        states, places, _ = self.backbone.encode(Inputs.of_packed(packed))[-1]
-        vectors = POOLINGS[self.pooling](states[places.real].float(), places.lengths)
+        vectors = in_groups(self._pooled, Inputs.of_packed(packed), self.dimension)
         return F.normalize(vectors) if self.normalise else vectors
 
     def save(self, folder: str | PathLike[str]) -> None:

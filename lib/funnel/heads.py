@@ -12,6 +12,7 @@ from lib.engine.device import autocast, device_of, evaluating
 from lib.engine.packing import Tokens, token_batches
 from lib.engine.text import Text, TextReader
 from lib.engine.training import Objective
+from lib.funnel.groups import in_groups
 from lib.funnel.model import Funnel, Inputs, initialise
 
 Example = tuple[Any, ...]
@@ -38,7 +39,8 @@ class TextClassifier(Objective):
         return [example[0] if len(example) == 2 else example[:2] for example in examples]
 
     def _logits(self, tokens: Sequence[Tokens]) -> Tensor:
-        return self.head(self.model(Inputs.of_tokens(tokens, device_of(self)))).float()
+        inputs = Inputs.of_tokens(tokens, device_of(self))
+        return self.head(in_groups(self.model, inputs, self.model.layout.width)).float()
 
     def forward(self, examples: Sequence[Example]) -> Tensor:
         logits = self._logits(self.reader(self.texts(examples))[0]).view(len(examples), -1)

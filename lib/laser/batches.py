@@ -31,17 +31,22 @@ class Batch(NamedTuple):
 
 @dataclass(frozen=True)
 class Schedule(Sequence[Batch]):
-    """Holds row numbers, and pads a batch only when it is asked for."""
+    """Reads and pads a batch only when it is asked for, so its arrays may stay on disk."""
 
     sentences: Sentences
-    plan: list[tuple[str, np.ndarray]]  # (target language, pairs) of each batch
+    pairs: np.ndarray  # (n, 2) rows. Batch i has pairs[bounds[i] : bounds[i + 1]].
+    bounds: np.ndarray
+    languages: list[str]  # each batch's target
     inference: np.ndarray | None = None  # (n, 3): the premise's row, the hypothesis's row, the label
 
     def __len__(self) -> int:
-        return len(self.plan)
+        return len(self.languages)
+
+    def rows(self, index: int) -> np.ndarray:
+        return self.pairs[self.bounds[index] : self.bounds[index + 1]]
 
     def __getitem__(self, index: Any) -> Any:
-        language, pairs = self.plan[index]
+        language, pairs = self.languages[index], self.rows(index)
         inference = None
         if self.inference is not None:
             some = self.inference[np.random.default_rng(index).integers(len(self.inference), size=NLI_PAIRS)]
@@ -89,4 +94,6 @@ def make_schedule(
         for (target, _), parts in pools.items()
         for pairs in _cut(rng.permutation(np.concatenate(parts)), lengths, tokens)
     ]
-    return Schedule(sentences, plan, inference)
+    languages, parts = zip(*plan, strict=True)
+    bounds = np.cumsum([0, *map(len, parts)])
+    return Schedule(sentences, np.concatenate(parts), bounds, list(languages), inference)

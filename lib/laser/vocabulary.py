@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -68,15 +68,19 @@ def make_reader(vocabulary: str, max_length: int) -> TextReader:
     return TextReader(PreTrainedTokenizerFast(tokenizer_object=Tokenizer.from_str(vocabulary)), max_length)
 
 
+def _chunks(reader: TextReader, texts: Sequence[str]) -> Iterator[np.ndarray]:
+    for start in range(0, max(1, len(texts)), CHUNK):
+        yield np.fromiter((i for text in reader(texts[start : start + CHUNK])[0] for i in text.ids), np.int32)
+
+
 def token_ids(reader: TextReader, texts: Sequence[str]) -> np.ndarray:
     """All the texts end to end, each closed by `</s>`."""
-    chunks = (reader(texts[start : start + CHUNK])[0] for start in range(0, len(texts), CHUNK))
-    return np.fromiter((i for chunk in chunks for text in chunk for i in text.ids), np.int32)
+    return np.concatenate(list(_chunks(reader, texts)))
 
 
-def tokenise(vocabulary: str, texts: Sequence[str], max_length: int) -> np.ndarray:
-    """The same, from arguments that can be a cache's key."""
-    return token_ids(make_reader(vocabulary, max_length), texts)
+def tokenise(vocabulary: str, texts: Sequence[str], max_length: int) -> Iterator[np.ndarray]:
+    """The same a piece at a time, from arguments that can be a cache's key."""
+    return _chunks(make_reader(vocabulary, max_length), texts)
 
 
 @dataclass(frozen=True)

@@ -50,8 +50,11 @@ class BiEncoder(SentenceEncoder):
             if isinstance(layer, Dense):
                 self.dimension = layer.linear.out_features
 
+    def states(self, packed: Packed) -> Tensor:
+        return token_states(self.backbone, packed).float()
+
     def rows(self, packed: Packed) -> Tensor:
-        states = token_states(self.backbone, packed).float()  # (N, width)
+        states = self.states(packed)  # (N, width)
         pooled = [POOLINGS[name](states, packed.lengths) for name in self.pooling]
         return self.head(torch.cat(pooled, dim=1))  # (B, dimension)
 

@@ -2,3 +2,4 @@
 
 STUDENT = "sentence-transformers/all-MiniLM-L6-v2"
 TEACHER = "cross-encoder/stsb-distilroberta-base"
+PROBES = 32  # cells of an approximate index that a query searches

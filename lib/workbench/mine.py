@@ -2,15 +2,37 @@
 
 import argparse
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 import lib
 from lib.data.bitext import read_gold, read_side
-from lib.errors import InputError
-from lib.workbench import output
+from lib.errors import InputError, optional
+from lib.workbench import PROBES, output
+
+
+def _approximate(left: np.ndarray, right: np.ndarray, k: int, probes: int) -> Iterator[Any]:
+    from lib.engine.approximate import near_k, recall
+
+    for name, queries, corpus in (("source", left, right), ("target", right, left)):
+        found = near_k(queries, corpus, k, probes)
+        nearest, all_k = recall(found, queries, corpus)
+        print(
+            f"Recall for a sample of {name} sentences: {nearest:.1%} of their nearest neighbours, and "
+            f"{all_k:.1%} of their {found[1].shape[1]} nearest. More --probes than {probes} find more.",
+            file=sys.stderr,
+        )
+        yield found
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.approximate:
+        optional("faiss", "index", "--approximate")
+    elif options.probes:
+        raise InputError("--probes is a setting of --approximate. Pass both, or neither.")
     sources, targets = (read_side(path, options.format) for path in (options.source, options.target))
     gold = read_gold(options.gold, sources, targets) if options.gold else None
     if gold is not None and len(set(gold[:, 0] % 2)) < 2:
@@ -22,11 +44,14 @@ def run(options: argparse.Namespace) -> int:
 
     from lib.evaluation.bitext import f1_of, held_out_counts
     from lib.laser.mining import Neighbours, mine
+    from lib.workbench.streaming import cached_vectors
 
-    encoder = lib.load(options.model)
-    neighbours = Neighbours.of_vectors(
-        encoder.encode(sources.texts), encoder.encode(targets.texts), options.k
-    )
+    encoder = lib.load(options.model, int8=options.int8)
+    left, right = (cached_vectors(encoder, side.texts) for side in (sources, targets))
+    if options.approximate:
+        neighbours = Neighbours(*_approximate(left, right, options.k, options.probes or PROBES))
+    else:
+        neighbours = Neighbours.of_vectors(left, right, options.k)
     pairs, threshold = mine(neighbours, options.margin, options.retrieval), options.threshold
     if gold is not None:
         counts, threshold = held_out_counts(pairs, gold, len(sources.texts))

@@ -7,43 +7,52 @@ import numpy as np
 
 import lib
 from lib.data.cells import in_rows
-from lib.data.texts import read_texts
+from lib.data.texts import Texts, read_texts
 from lib.errors import InputError
 from lib.workbench import output
+
+
+def _filled(file: Texts) -> np.ndarray:
+    return np.fromiter((bool(text.strip()) for text in file.texts), bool)
 
 
 def encode(options: argparse.Namespace) -> int:
     file = read_texts(options.file, options.column, options.sheet)
     output.check(options.output, [options.file], options.overwrite)
-    vectors = lib.load(options.model).encode(file.texts)
-    with output.writing(options.output) as scratch, scratch.open("wb") as stream:
-        np.save(stream, vectors)
-    count, width = vectors.shape
+
+    from lib.workbench.streaming import write_vectors
+
+    blank = [file.rows[i] for i in np.flatnonzero(~_filled(file)).tolist()]
+    encoder = lib.load(options.model, int8=options.int8)
+    write_vectors(encoder, file.texts, options.output)
     print(
-        f"Wrote {count:,} vectors of {width} numbers to {options.output}, from {file.origin}.",
+        f"Wrote {len(file.texts):,} vectors of {encoder.dimension} numbers to {options.output}, "
+        f"from {file.origin}.",
         file=sys.stderr,
     )
-    if blank := [row for row, text in zip(file.rows, file.texts, strict=True) if not text.strip()]:
+    if blank:
         print(f"Blank texts got a vector too, to keep the order: {in_rows(blank)}.", file=sys.stderr)
     return 0
 
 
 def search(options: argparse.Namespace) -> int:
     file = read_texts(options.corpus, options.column, options.sheet)
-    filled = [(row, text) for row, text in zip(file.rows, file.texts, strict=True) if text.strip()]
-    if not filled:
+    if not len(filled := np.flatnonzero(_filled(file))):
         raise InputError(f"{options.corpus} has no text in {file.origin}.")
     if not all(map(str.strip, options.queries)):
         raise InputError("A query is empty.")
 
-    from lib.engine.cache import Stages
+    from lib.engine.disk import Chosen
     from lib.engine.neighbours import top_k
+    from lib.workbench.streaming import cached_vectors
 
-    encoder = lib.load(options.model)
-    corpus = Stages().array(encoder.encode, [text for _, text in filled])
-    found = top_k(encoder.encode(options.queries), corpus, options.k)
-    for query, cosines, nearest in zip(options.queries, *found, strict=True):
+    encoder = lib.load(options.model, int8=options.int8)
+    corpus = Chosen(cached_vectors(encoder, file.texts), filled)
+    all_cosines, found = top_k(encoder.encode(options.queries), corpus, options.k)
+    wanted = set(filled[found].ravel().tolist())
+    texts = {i: text for i, text in enumerate(file.texts) if i in wanted}
+    for query, cosines, nearest in zip(options.queries, all_cosines, filled[found], strict=True):
         print(output.one_line(query))
-        for cosine, (row, text) in zip(cosines, (filled[i] for i in nearest), strict=True):
-            print(f"\t{cosine:.4f}\t{row}\t{output.cell(output.one_line(text))}")
+        for cosine, i in zip(cosines, nearest, strict=True):
+            print(f"\t{cosine:.4f}\t{file.rows[i]}\t{output.cell(output.one_line(texts[i]))}")
     return 0
