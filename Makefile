@@ -7,10 +7,10 @@ READY := .venv/.ready
 
 # For example: make run PROFILE=laptop ARGS="02 --data ~/benchmarks"
 run: $(READY)
-	$(BIN)/sentlab run --profile $(PROFILE) $(ARGS)
+	$(BIN)/sentlab run --report --profile $(PROFILE) $(ARGS)
 
 test: $(READY)
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lab: $(READY)
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab notebooks $(ARGS)

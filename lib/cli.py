@@ -9,13 +9,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-from lib import __version__
-from lib.course import runner
+from lib import __version__, launch
+from lib.course import init, runner
 from lib.course.parameters import PROFILES, typed
-from lib.errors import InputError, TrainingDiverged
-from lib.workbench import STUDENT, TEACHER
+from lib.errors import InputError, JobFailed
+from lib.workbench import PROBES, STUDENT, TEACHER
 
 MODEL = "a model's folder, or its name on the Hugging Face Hub"
+INT8 = "encode in 8-bit integers on the CPU: faster, and slightly less exact"
 
 
 class Parser(argparse.ArgumentParser):
@@ -28,6 +29,7 @@ def make_parser() -> Parser:
     parser.add_argument("--version", action="version", version=f"sentlab {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     _add_run(commands)
+    _add_course(commands)
     _add_improve(commands)
     _add_encode_and_search(commands)
     _add_mine(commands)
@@ -65,7 +67,34 @@ def _add_run(commands: Any) -> None:
         help="where papermill_runs/ and figures/ go (default: here)",
     )
     run.add_argument("--offline", action="store_true", help="use tiny random models, and no network")
+    run.add_argument(
+        "--processes", type=_count, default=1, metavar="N", help="train data-parallel, one on each GPU"
+    )
+    run.add_argument("--seed", type=_seed, metavar="N", help="other random numbers, for pooling (default: 0)")
+    run.add_argument("--report", action="store_true", help="then build the report, in DIR/report")
     run.set_defaults(act=_run)
+
+
+def _add_course(commands: Any) -> None:
+    report = commands.add_parser(
+        "report",
+        help="build the scoreboard and a page for each finished run",
+        description="Write a site that opens from disk. Runs that differ only in --seed are pooled.",
+    )
+    report.add_argument("folders", nargs="*", type=_path, metavar="DIR", help="with runs (default: here)")
+    report.add_argument("--out", type=_path, default=Path("report"), metavar="DIR", help="(default: report)")
+    report.set_defaults(act=lambda options: _report(options.folders or [Path()], options.out))
+    fetch = commands.add_parser(
+        "fetch",
+        help="download a profile's data and models, for use with no network",
+        description="Run it again to continue, or to check the files against their checksums.",
+    )
+    fetch.add_argument("--to", type=_path, required=True, metavar="DIR", help="later given as --data")
+    fetch.add_argument("--profile", choices=PROFILES, default="laptop", help="(default: laptop)")
+    fetch.set_defaults(act=_fetch)
+    start = commands.add_parser("init", help="copy the notebooks into a folder of yours")
+    start.add_argument("folder", type=_path, metavar="DIR")
+    start.set_defaults(act=lambda options: init.run(options.folder))
 
 
 def _add_improve(commands: Any) -> None:
@@ -116,6 +145,7 @@ def _add_encode_and_search(commands: Any) -> None:
     for name, command in (("encode", encode), ("search", search)):
         command.add_argument("--column", metavar="C", help="a column's name, or its number from 1")
         command.add_argument("--sheet", metavar="NAME", help="of a workbook with several")
+        command.add_argument("--int8", action="store_true", help=INT8)
         command.set_defaults(act=partial(_work, "vectors", name))
 
 
@@ -138,6 +168,9 @@ def _add_mine(commands: Any) -> None:
     }.items():
         mine.add_argument(flag, choices=choices, default=choices[0], help=f"(default: {choices[0]})")
     mine.add_argument("-k", type=_count, default=4, help="neighbours that set the margin (default: 4)")
+    mine.add_argument("--int8", action="store_true", help=INT8)
+    mine.add_argument("--approximate", action="store_true", help="search a faiss index, and print its recall")
+    mine.add_argument("--probes", type=_count, metavar="N", help=f"its cells to search (default: {PROBES})")
     cut = mine.add_mutually_exclusive_group()
     cut.add_argument("--threshold", type=_number, help="the lowest score to keep (default: keep all)")
     cut.add_argument(
@@ -153,6 +186,12 @@ def _path(text: str) -> Path:
 def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"must be a whole number above 0, not {text!r}")
+    return int(text)
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal() or int(text) > 10**6:
+        raise argparse.ArgumentTypeError(f"must be a whole number from 0 to a million, not {text!r}")
     return int(text)
 
 
@@ -180,9 +219,32 @@ def _parameters(options: argparse.Namespace) -> dict[str, Any]:
 
 def _run(options: argparse.Namespace) -> int:
     jobs = runner.plan(
-        options.notebooks, options.profile, _parameters(options), options.data, options.offline
+        options.notebooks, options.profile, _parameters(options), options.data, options.offline, options.seed
     )
-    return runner.run(jobs, options.out.expanduser())
+    out = options.out.expanduser()
+    status = runner.run(jobs, out, options.processes)
+    if options.report and any(out.glob("papermill_runs/*/*.json")):
+        _report([out], out / "report")
+    return status
+
+
+def _report(folders: list[Path], out: Path) -> int:
+    from lib.report.site import build
+
+    print(f"The report is {build(folders, out).resolve()}")
+    return 0
+
+
+def _fetch(options: argparse.Namespace) -> int:
+    from lib.course import fetch
+
+    return fetch.run(options.to, options.profile)
+
+
+def _join() -> None:
+    from lib.engine import processes
+
+    processes.join()
 
 
 def _work(module: str, function: str, options: argparse.Namespace) -> int:
@@ -190,17 +252,21 @@ def _work(module: str, function: str, options: argparse.Namespace) -> int:
     warnings.showwarning = lambda message, *_, **__: print(f"sentlab: {message}", file=sys.stderr)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the user's script
         sys.stdout.reconfigure(errors="replace")
+    if launch.count() > 1:
+        _join()
     return int(getattr(importlib.import_module(f"lib.workbench.{module}"), function)(options))
 
 
 def main(arguments: list[str] | None = None) -> int:
     try:
+        if launch.rank() > 0:  # whatever the command, the first process will say what to do
+            _join()
         options = make_parser().parse_args(arguments)
         return int(options.act(options))
     except InputError as error:
         print(f"sentlab: {error}", file=sys.stderr)
         return 2
-    except TrainingDiverged as error:
+    except JobFailed as error:
         print(f"sentlab: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -10,7 +10,7 @@ from transformers import BertConfig, BertModel, BertTokenizer
 
 from lib.data import grammar, sample
 from lib.engine.cache import cache_folder
-from lib.engine.device import seeded
+from lib.engine.device import run_seed, seeded
 from lib.engine.fingerprint import fingerprint
 from lib.engine.pretrained import quiet
 
@@ -30,7 +30,7 @@ def tiny_bert() -> Path:
         *(f"##{c}" for c in letters),
         *words,
     ]
-    folder = cache_folder() / "models" / fingerprint(tiny_bert, pieces)
+    folder = cache_folder() / "models" / fingerprint(tiny_bert, pieces, run_seed())
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
         scratch = Path(tempfile.mkdtemp(dir=folder.parent))

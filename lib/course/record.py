@@ -1,12 +1,14 @@
 """The run record: what was run, on what, and what came out."""
 
 import json
+import math
 import os
 import platform
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from lib import launch
 from lib.errors import InputError
 
 FORMAT = 1
@@ -44,6 +46,7 @@ def hardware() -> dict[str, Any]:
         "instructions": torch.backends.cpu.get_cpu_capability(),
         "cores": os.cpu_count(),
         "threads": torch.get_num_threads(),
+        "processes": launch.count(),
         "memory_gb": round(psutil.virtual_memory().total / 2**30),
         "device": torch.cuda.get_device_name(device) if device.type == "cuda" else device.type,
         "precision": precision(device),
@@ -58,4 +61,27 @@ def read(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not a run record: {error}") from None
     if newer:
         raise InputError(f"{path} was written by a newer sentlab. Upgrade to read it.")
+    try:
+        _complete(record)
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is not a whole run record: {error}") from None
     return dict(record)
+
+
+def _complete(record: dict[str, Any]) -> None:
+    """Records are handed round, so what the report computes with is looked at first."""
+    numbers = [record["seconds"]]
+    for claim in record["claims"]:
+        claim.setdefault("scale", "")  # a reader's own notebook may give only the effect and its interval
+        claim.setdefault("conditions", [{"name": "effect", "above": 0} | claim])
+        for condition in [*claim["conditions"], *filter(None, [claim.get("provided")])]:
+            low, high = condition["interval"]
+            numbers += [low, high, condition["effect"], condition["above"], condition.get("seed_error", 0)]
+            numbers += [len(text) for text in (claim["id"], claim["scale"], condition["name"])]
+        if not claim["conditions"]:
+            raise ValueError(f"{claim['id']} has no conditions")
+    kinds = {"notebook": str, "profile": str, "parameters": dict, "data": dict, "hardware": dict}
+    if wrong := [name for name, kind in kinds.items() if not isinstance(record[name], kind)]:
+        raise ValueError(f"its {wrong[0]} is malformed")
+    if not all(map(math.isfinite, numbers)):
+        raise ValueError("a figure is not a number")

@@ -17,16 +17,19 @@ from lib.course import plots, record, show
 from lib.course.claims import CLAIMS
 from lib.course.parameters import PROFILES, folder_name, kind_of, one_of, typed
 from lib.data.source import Data
+from lib.engine import processes
 from lib.engine.cache import Stages, peak_memory_mb
+from lib.engine.device import run_seed
 from lib.engine.fingerprint import fingerprint
 from lib.errors import InputError, MissingData
-from lib.evaluation.verdicts import INCONCLUSIVE, REPRODUCED, Condition, deciding
+from lib.evaluation.verdicts import Condition, deciding, verdict_of
 from lib.files import write_bytes, write_json
 
 
 class Run:
     def __init__(self, notebook: str, profile: str, data: str | None, offline: bool) -> None:
         self._began = time.perf_counter()
+        processes.join()
         self.notebook = os.environ.get("SENTLAB_NOTEBOOK", notebook)
         self.profile = one_of(profile, PROFILES, "profile")
         self.offline = typed("offline", offline, "bool")
@@ -43,6 +46,8 @@ class Run:
         self._changes: dict[str, Any] = {"offline": "true"} if self.offline else {}
         if (self.data.kind == "sample") != (usual == "sample"):
             self._changes["data"] = "sample" if self.data.kind == "sample" else "real"
+        if seed := run_seed():
+            self.parameters["seed"] = self._changes["seed"] = seed
         plots.use_style()
         show.tidy_warnings()
 
@@ -71,9 +76,9 @@ class Run:
         return chosen
 
     def model(self, name: str) -> str | Path:
-        """The model to load: `name`, or offline a tiny random BERT."""
+        """The model to load: `name` or the data folder's copy of it, or offline a tiny random BERT."""
         if not self.offline:
-            return name
+            return self.data.model(name)
         self.note(f"Offline: a tiny random BERT stands in for {_label(name)}.")
         return stand_ins.tiny_bert()
 
@@ -123,6 +128,7 @@ class Run:
         `provided` is what makes the experiment a fair test. Unless it holds, the claim is inconclusive.
         """
         outcome: dict[str, Any] = _outcome(deciding(list(conditions))) | {
+            "verdict": verdict_of(list(conditions), provided),
             "scale": scale,
             "conditions": list(map(_named, conditions)),
         }
@@ -130,8 +136,6 @@ class Run:
         if provided:
             outcome["provided"] = _named(provided)
             lines.append(_line(provided, "a fair test"))
-            if provided.verdict != REPRODUCED:
-                outcome["verdict"] = INCONCLUSIVE
         verdict = "no verdict (stand-in data or models)"
         if self.data.kind != "sample" and not self.offline:
             self.claims[claim], verdict = {"id": claim, **outcome}, outcome["verdict"]
@@ -177,6 +181,7 @@ def _outcome(condition: Condition) -> dict[str, Any]:
         "effect": round(effect.value, 4),
         "interval": interval,
         "above": condition.above,
+        "seed_error": round(effect.seed_error, 4),
     }
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from lib import launch
 from lib.course import record
 from lib.course.parameters import declared, folder_name, one_of, typed
 from lib.data import location
@@ -22,6 +23,7 @@ class Job:
     profile: str
     parameters: dict[str, Any]
     data: str
+    seed: int | None = None
 
 
 @dataclass
@@ -52,7 +54,14 @@ def find(name: str) -> Path:
     return known[one_of(name, known, "notebook")]
 
 
-def plan(names: list[str], profile: str, given: dict[str, Any], data: str | None, offline: bool) -> list[Job]:
+def plan(
+    names: list[str],
+    profile: str,
+    given: dict[str, Any],
+    data: str | None,
+    offline: bool,
+    seed: int | None = None,
+) -> list[Job]:
     """Everything that can be refused without starting a kernel is refused here."""
     notebooks = {path: declared(path) for path in map(find, names or list(lessons()))}
     if len({path.stem for path in notebooks}) < len(notebooks):
@@ -75,6 +84,7 @@ def plan(names: list[str], profile: str, given: dict[str, Any], data: str | None
             profile,
             {name: typed(name, value, cell[name].kind) for name, value in values.items() if name in cell},
             data,
+            seed,
         )
         for path, cell in notebooks.items()
     ]
@@ -118,7 +128,7 @@ def _failure_path(job: Job, out: Path) -> Path:
     return out / "papermill_runs" / f"{job.notebook.stem}.failed.ipynb"
 
 
-def _run_one(job: Job, out: Path) -> Outcome:
+def _run_one(job: Job, out: Path, processes: int) -> Outcome:
     from lib.course.kernel import NotebookFailed, execute
 
     name, began = job.notebook.stem, time.perf_counter()
@@ -132,10 +142,13 @@ def _run_one(job: Job, out: Path) -> Outcome:
             "SENTLAB_OUT": scratch,
             "SENTLAB_NOTEBOOK": name,
         }
+        if job.seed is not None:
+            environment["SENTLAB_SEED"] = str(job.seed)
         if job.parameters.get("offline"):
             environment["HF_HUB_OFFLINE"] = "1"
         try:
-            execute(job.notebook, executed, job.parameters, environment)
+            with launch.helpers(processes, environment) as first:
+                execute(job.notebook, executed, job.parameters, first)
         except NotebookFailed as failure:
             print(f"sentlab: {name} failed: {failure}", file=sys.stderr, flush=True)
             write_bytes(_failure_path(job, out), executed.read_bytes())
@@ -149,14 +162,16 @@ def _run_one(job: Job, out: Path) -> Outcome:
         return _publish(job, Path(scratch), executed, out, time.perf_counter() - began)
 
 
-def run(jobs: list[Job], out: Path) -> int:
+def run(jobs: list[Job], out: Path, processes: int = 1) -> int:
     """Run every job, even after a failure, print the table and return the exit status."""
+    if launch.count() > 1 and (processes > 1 or len(jobs) > 1):
+        raise InputError("Under torchrun or accelerate launch, name one notebook and leave out --processes.")
     try:  # better now than after an hour of training
         (out / "papermill_runs").mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=out / "papermill_runs").close()
     except OSError as error:
         raise InputError(f"Results can't be written under {out}: {error.strerror}.") from None
-    outcomes = [_run_one(job, out) for job in jobs]
+    outcomes = [_run_one(job, out, processes) for job in jobs]
     table = [("notebook", "time", "verdicts", "output")]
     table += [
         (

@@ -6,7 +6,9 @@ from typing import Any
 
 from lib.errors import InputError
 
-FORMAT = 1  # of a set's source.json; a file without the field is format 1
+FORMAT = 1  # of a set's source.json and of the manifest; a file without the field is format 1
+MANIFEST = "fetched.json"
+SETS = "*/*/*.parquet"
 
 
 def resolve(where: str) -> str:
@@ -16,9 +18,25 @@ def resolve(where: str) -> str:
     folder = Path(where).expanduser()
     if not folder.is_dir():
         raise InputError(f"The data must be sample, hub or a data folder, and there is no folder {where!r}.")
-    if not any(folder.glob("*/*/*.parquet")):
+    if not any(folder.glob(SETS)) and not fetched(folder).get("sample"):
         raise InputError(f"{where!r} is not a data folder: it holds no <name>/<config>/<split>.parquet.")
     return str(folder.resolve())
+
+
+def kind_of(where: str) -> str:
+    """Of a resolved place. A folder that was fetched for `quick` has only models, to go with the sample."""
+    if where in ("sample", "hub"):
+        return where
+    return "folder" if any(Path(where).glob(SETS)) else "sample"
+
+
+def fetched(folder: Path) -> dict[str, Any]:
+    """What `sentlab fetch` has written into a folder."""
+    facts = _read(folder / MANIFEST) if (folder / MANIFEST).exists() else {}
+    names = [Path(name) for files in facts.get("items", {}).values() for name in files]
+    if any(name.anchor or ".." in name.parts for name in names):
+        raise InputError(f"{folder / MANIFEST} names files outside its folder.")
+    return facts
 
 
 def describe(folder: Path) -> dict[str, Any]:
@@ -26,6 +44,10 @@ def describe(folder: Path) -> dict[str, Any]:
     path = folder / "source.json"
     if not path.exists():
         return {"complete": False, "note": "It has no source.json, so it may not be the official set."}
+    return _read(path)
+
+
+def _read(path: Path) -> dict[str, Any]:
     try:
         source = json.loads(path.read_bytes())
         newer = source.get("format", 1) > FORMAT

@@ -30,7 +30,7 @@ class Data:
 
     def __init__(self, where: str) -> None:
         self._where = location.resolve(where)
-        self.kind = self._where if self._where in ("sample", "hub") else "folder"
+        self.kind = location.kind_of(self._where)
         self.used: dict[str, dict[str, Any]] = {}  # by label and fingerprint, never by path
 
     def table(
@@ -45,7 +45,7 @@ class Data:
             whole, note = sample.table(name, config, split).copy(), sample.NOTE
         else:
             whole, note = self._load(name, config, split)
-            whole = _checked(whole, name, label)
+            whole = checked(whole, name, label)
         table = subset(whole, limit)
         flat = table.astype({column: str for column in NESTED_COLUMNS if column in table})
         self.used[label if len(table) == len(whole) else f"{label}[{len(table)}]"] = {
@@ -78,28 +78,20 @@ class Data:
             self.used[f"files/{path.name}"] = facts
         return paths
 
+    def model(self, name: str) -> str | Path:
+        """The data folder's own copy of a Hub model, if it has one."""
+        copy = Path(self._where, "models", name)
+        return copy if Path(self._where).is_absolute() and name and (copy / "config.json").is_file() else name
+
     def _load(self, name: str, config: str, split: str) -> tuple[pd.DataFrame, str]:
         import datasets
 
-        datasets.disable_progress_bars()
-        entry, file = CATALOGUE[name], f"{name}/{config}/{split}.parquet"
-        origin = f"https://huggingface.co/datasets/{entry.hub}" if entry.hub else entry.publisher
-        advice = (
-            f"Get it from {origin}, save it with the columns {', '.join(entry.columns)} "
-            f"as {file} in a data folder, and pass that folder as --data."
-        )
         if self.kind == "hub":
-            if entry.hub is None:
-                raise MissingData(f"{name} is not on the Hugging Face Hub. {advice}")
-            try:
-                return datasets.load_dataset(entry.hub, config, split=split).to_pandas(), ""
-            except Exception as error:  # network, Hub and datasets errors share no base class
-                raise MissingData(
-                    f"The Hub did not supply {name} ({type(error).__name__}). {advice}"
-                ) from error
-        path = Path(self._where, file)
+            return from_hub(name, config, split), ""
+        datasets.disable_progress_bars()
+        path = Path(self._where, file := f"{name}/{config}/{split}.parquet")
         if not path.is_file():
-            raise MissingData(f"The data folder has no {file}. {advice}")
+            raise MissingData(f"The data folder has no {file}. {advice(name, config, split)}")
         source = location.describe(Path(self._where, name))
         datasets.logging.set_verbosity(datasets.logging.CRITICAL)  # we report a bad file ourselves
         try:
@@ -118,7 +110,29 @@ class Data:
         ) or "Not the whole set."
 
 
-def _checked(table: pd.DataFrame, name: str, label: str) -> pd.DataFrame:
+def advice(name: str, config: str = "default", split: str = "train") -> str:
+    entry = CATALOGUE[name]
+    origin = f"https://huggingface.co/datasets/{entry.hub}" if entry.hub else entry.publisher
+    return (
+        f"Get it from {origin}, save it with the columns {', '.join(entry.columns)} "
+        f"as {name}/{config}/{split}.parquet in a data folder, and pass that folder as --data."
+    )
+
+
+def from_hub(name: str, config: str, split: str) -> pd.DataFrame:
+    import datasets
+
+    datasets.disable_progress_bars()
+    if (repository := CATALOGUE[name].hub) is None:
+        raise MissingData(f"{name} is not on the Hugging Face Hub. {advice(name, config, split)}")
+    try:
+        return datasets.load_dataset(repository, config, split=split).to_pandas()
+    except Exception as error:  # network, Hub and datasets errors share no base class
+        reason = f"The Hub did not supply {name} ({type(error).__name__})."
+        raise MissingData(f"{reason} {advice(name, config, split)}") from error
+
+
+def checked(table: pd.DataFrame, name: str, label: str) -> pd.DataFrame:
     entry = CATALOGUE[name]
     table = table.rename(columns=lambda column: str(column).strip().lower())
     if absent := [column for column in entry.columns if column not in table]:

@@ -19,15 +19,17 @@ class Estimate:
     value: float
     low: float
     high: float
+    seed_error: float = 0.0  # the standard error that more seeds would shrink
 
     def __str__(self) -> str:
         digits = 0 if abs(self.value) >= 1_000 else 2
         return f"{self.value:,.{digits}f} [{self.low:,.{digits}f}, {self.high:,.{digits}f}]"
 
 
-def _around(value: float, draws: np.ndarray) -> Estimate:
-    low, high = np.percentile(draws, [2.5, 97.5])
-    return Estimate(float(value), float(low), float(high))
+def _around(value: float, draws: np.ndarray, seed_variance: float = 0.0) -> Estimate:
+    error = float(np.sqrt(seed_variance))
+    low, high = np.percentile(draws + np.random.default_rng(1).normal(0, error, DRAWS), [2.5, 97.5])
+    return Estimate(float(value), float(low), float(high), error)
 
 
 class Arm:
@@ -87,7 +89,7 @@ class Arm:
         return (spread or 0.0) ** 2 / len(self.scores) if self.trained else 0.0
 
     def estimate(self, spread: float | None = None) -> Estimate:
-        return _around(self.score, self.draws + _noise(self.seed_variance(spread)))
+        return _around(self.score, self.draws, self.seed_variance(spread))
 
 
 class Suite(Arm):
@@ -114,10 +116,6 @@ def _rank_correlations(runs: np.ndarray, gold: np.ndarray) -> np.ndarray:
     return (x * y).sum(-1) / np.sqrt((x * x).sum(-1) * (y * y).sum()).clip(min=1e-12)
 
 
-def _noise(variance: float) -> np.ndarray:
-    return np.random.default_rng(1).normal(0, np.sqrt(variance), DRAWS)
-
-
 def compare(arm: Arm, baseline: Arm, spread: float | None = None) -> Estimate:
     """arm − baseline by a paired bootstrap, widened by the spread between seeds.
 
@@ -126,7 +124,7 @@ def compare(arm: Arm, baseline: Arm, spread: float | None = None) -> Estimate:
     if not np.array_equal(arm.groups, baseline.groups) or not np.array_equal(arm.gold, baseline.gold):  # type: ignore[arg-type]
         raise InputError("A paired comparison needs both arms scored on the same items.")
     variance = arm.seed_variance(spread or baseline.spread) + baseline.seed_variance(spread or arm.spread)
-    return _around(arm.score - baseline.score, arm.draws - baseline.draws + _noise(variance))
+    return _around(arm.score - baseline.score, arm.draws - baseline.draws, variance)
 
 
 def contrast(
@@ -139,7 +137,7 @@ def contrast(
     value = sum(arm.score for arm in plus) - sum(arm.score for arm in minus)
     draws = np.sum([arm.draws for arm in plus], axis=0) - np.sum([arm.draws for arm in minus], axis=0)
     variance = sum(sum(arm.seed_variance(spread) ** 0.5 for arm in side) ** 2 for side in (plus, minus))
-    return _around(value / per, (draws + _noise(variance)) / per)
+    return _around(value / per, draws / per, variance / per**2)
 
 
 def spread_ratio(arm: Arm, baseline: Arm) -> Estimate:

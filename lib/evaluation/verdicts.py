@@ -26,3 +26,8 @@ def deciding(conditions: list[Condition]) -> Condition:
     """A claim is as good as its weakest condition."""
     order = [CONTRADICTED, INCONCLUSIVE, REPRODUCED]
     return min(conditions, key=lambda c: (order.index(c.verdict), c.effect.low - c.above))
+
+
+def verdict_of(conditions: list[Condition], provided: Condition | None = None) -> str:
+    """`provided` is what makes the experiment a fair test."""
+    return deciding(conditions).verdict if not provided or provided.verdict == REPRODUCED else INCONCLUSIVE

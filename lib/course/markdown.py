@@ -1,0 +1,24 @@
+"""Tables in the docs that are written from records, between <!-- NAME --> and <!-- end -->."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from lib.files import write_bytes
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [
+        "| " + " | ".join(str(cell).replace("|", r"\|") for cell in row) + " |" for row in (header, *rows)
+    ]
+    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
+
+
+def replace_marked(page: Path, blocks: Mapping[str, str]) -> None:
+    def block(match: re.Match[str]) -> str:
+        return f"<!-- {match[1]} -->\n{blocks[match[1]]}\n<!-- end -->" if match[1] in blocks else match[0]
+
+    text = re.sub(
+        r"<!-- ([\w ]+) -->\n.*?<!-- end -->", block, page.read_text(encoding="utf-8"), flags=re.DOTALL
+    )
+    write_bytes(page, text.encode())

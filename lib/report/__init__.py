@@ -1,0 +1,1 @@
+"""`sentlab report`: finished runs as a site that opens from disk."""
