@@ -55,7 +55,7 @@ PUBLISHED = {  # for the scoreboard, each at the paper's own scale
     "S8": "80.4%, against 65% for mean word vectors",
     "S9": "+2.5 over seven tasks",
     "A1": "+5.7 on Spanish STS and +6.6 on Quora, at second hand",
-    "A2": "argued from its plots",
+    "A2": UNCHECKED,
     "A3": "+0.9 to +4.9 on five tasks, at second hand",
     "A4": "−0.1 to +6.0, at second hand",
     "A5": "−2.0 to +4.3, at second hand",
