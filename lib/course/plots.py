@@ -228,18 +228,17 @@ def similarities(cosines: np.ndarray, texts: Sequence[str]) -> Figure:
 
 
 def clusters(points: np.ndarray, found: np.ndarray, topics: Sequence[str]) -> Figure:
-    """2-D points, coloured by the cluster found and labelled with their true topic."""
+    """2-D points, coloured by their true topic and numbered by the cluster found."""
     figure, axes = plt.subplots(figsize=(7, 4.2))
-    for cluster, marker in zip(np.unique(found), "os^vP*", strict=False):
-        x, y = points[found == cluster].T
-        axes.scatter(x, y, marker=marker, s=45, label=f"cluster {cluster + 1}")
-    for point, topic in zip(points, topics, strict=True):
-        axes.annotate(topic, point, (5, 3), textcoords="offset points", fontsize=8)
+    for topic in dict.fromkeys(topics):
+        axes.scatter(*points[np.array(topics) == topic].T, s=150, alpha=0.6, linewidths=0, label=topic)
+    for point, cluster in zip(points, found, strict=True):
+        axes.annotate(str(cluster + 1), point, ha="center", va="center", fontsize=8)
     axes.margins(0.1)
     axes.set(
         xlabel="first principal component",
         ylabel="second principal component",
-        title="k-means on sentence vectors",
+        title="A number is the cluster that k-means found",
     )
-    figure.legend(loc="outside right center")
+    figure.legend(loc="outside right center", title="true topic")
     return figure

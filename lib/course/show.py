@@ -98,4 +98,7 @@ def _interact(redraw: Callable[[Any], None], name: str, widget: type, **options:
         redraw(options["value"])
         return
     control = widget(description=name, **options)
-    ipywidgets.interact_manual.options(manual_name="Redraw")(lambda value: redraw(value), value=control)
+    manual = {"manual": True, "manual_name": "Redraw"}
+    panel = ipywidgets.interactive(lambda value: redraw(value), manual, value=control)
+    display(panel)
+    panel.update()

@@ -1,7 +1,7 @@
 """Which model to keep, and whether it is measurably better. Dev chooses; test only judges."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -97,12 +97,12 @@ class Board:
     def facts(self) -> dict[str, dict[str, Any]]:
         rows = {}
         for name in (name for name in (TFIDF, UNTOUCHED, GOLD, SILVER, TEACHER) if name in self.arms):
-            arm = self.arms[name]
-            row = {"dev": self.dev(name), "test": arm.score} | asdict(arm.estimate())
+            arm, test = self.arms[name], self.arms[name].estimate()
+            row = {"dev": self.dev(name), "test": test.value, "low": test.low, "high": test.high}
             if self.binary:
                 cut = self.threshold(name)
                 row |= {"threshold": cut, "f1": f1(arm.runs[0] >= cut, self.split.test["label"])}
-            rows[name] = {key: round(value, 4) for key, value in row.items() if key != "value"}
+            rows[name] = {key: round(value, 4) for key, value in row.items()}
         return rows
 
     def table(self) -> pd.DataFrame:
