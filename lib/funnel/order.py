@@ -11,13 +11,13 @@ from lib.engine.device import device_of, evaluating
 from lib.engine.training import Objective
 from lib.funnel.model import Funnel, Inputs
 
-CLS, A, B, VOCABULARY = 1, 2, 3, 12
+CLS, A, B, FILLER, VOCABULARY = 1, 2, 3, 4, 5
 
 
 def order_rows(count: int, length: int, widest: int, seed: int) -> np.ndarray:
-    """Random tokens after [CLS], with one A and one B from 1 to `widest` places apart."""
+    """Filler after [CLS], with one A and one B from 1 to `widest` places apart."""
     rng, every = np.random.default_rng(seed), np.arange(count)
-    rows, gaps = rng.integers(B + 1, VOCABULARY, (count, length)), rng.integers(1, widest + 1, count)
+    rows, gaps = np.full((count, length), FILLER), rng.integers(1, widest + 1, count)
     first, marks = rng.integers(1, length - gaps), rng.choice([A, B], count)
     rows[:, 0], rows[every, first], rows[every, first + gaps] = CLS, marks, A + B - marks
     return rows
