@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[1]
 def test_committed_records_open_and_their_verdicts_follow_from_their_intervals():
     records = [record.read(path) for path in ROOT.glob("papermill_runs/*/*.json")]
     claims = [claim for result in records for claim in result["claims"]]
-    assert {claim["id"] for claim in claims} >= {claim for claim in CLAIMS if claim[0] in "SAL"}
+    assert {claim["id"] for claim in claims} >= set(CLAIMS)
     for claim in claims:
         if "provided" in claim and claim["provided"]["verdict"] != "reproduced":
             assert claim["verdict"] == "inconclusive"
