@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from scipy.stats import spearmanr
 from sentence_transformers import SentenceTransformer
 from sklearn.metrics import average_precision_score
@@ -19,6 +20,7 @@ from lib.engine.model import TextModel
 from lib.workbench import judging
 from lib.workbench.audit import audit
 from lib.workbench.contest import Contest
+from lib.workbench.ranking import Ranking
 from lib.workbench.split import make_split
 
 
@@ -180,6 +182,15 @@ def test_a_weak_teacher_labels_nothing():
     students = {"untouched": (1, 1), "gold only": (0.3, 0.3)}
     assert "did not beat" in board_with(students | {"teacher": (0.6, 0.01)}).against_silver()[0]
     assert not board_with(students | {"teacher": (0.1, 1)}).against_silver()
+
+
+def test_the_ranking_loss_by_hand(encoder, monkeypatch):
+    objective, u = Ranking(encoder), torch.tensor([[1.0, 0]] * 3, requires_grad=True)
+    monkeypatch.setattr(objective, "embed", lambda _: (u, torch.tensor([[0.8, 0.6], [0.6, 0.8], [0.8, 0.6]])))
+    # The first pair should lie above the second by 1 and the third by 0.5, and the third above the second.
+    expected = (1.5 * np.log1p(np.exp(-4)) + 0.5 * np.log(2)) / 2
+    assert objective([("", "", y) for y in (1, 0, 0.5)]).item() == pytest.approx(expected, abs=1e-5)
+    assert objective([("", "", 1)] * 3).item() == 0
 
 
 def test_encode_and_search(tiny, tmp_path, capsys, monkeypatch):

@@ -3,7 +3,6 @@
 import time
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from os import PathLike
 
@@ -18,13 +17,13 @@ from lib.engine.cache import Stages
 from lib.engine.encoder import SentenceEncoder
 from lib.engine.training import Objective, Recipe, train
 from lib.evaluation.similarity import Scorer, predict
-from lib.sbert import CrossEncoder, PairScoring, Regression, load_cross_encoder
+from lib.sbert import CrossEncoder, PairScoring, load_cross_encoder
 from lib.workbench.judging import metric_of
+from lib.workbench.ranking import Ranking
 from lib.workbench.split import Split
 
-STUDENT_RECIPE = Recipe(epochs=4, learning_rate=1e-4, evaluations=8)
-TEACHER_RECIPE = Recipe(epochs=3, learning_rate=5e-5, evaluations=6)
-SILVER_EPOCHS = 2
+STUDENT_RECIPE = Recipe(epochs=2, learning_rate=5e-5, evaluations=4)
+TEACHER_RECIPE = Recipe(epochs=2, learning_rate=5e-5, evaluations=2)
 SILVER_PER_GOLD = 2
 MOST_UNLABELLED = 20_000  # sentences
 
@@ -73,7 +72,7 @@ class Contest:
         def pairs(recipe: Recipe, trained: float) -> float:
             return trained + (dev * (recipe.evaluations + 1) + test) / 3
 
-        student = _seconds_a_pair(Regression(lib.load(self.model)), self.split.train)
+        student = _seconds_a_pair(Ranking(lib.load(self.model)), self.split.train)
         certain = student * (pairs(STUDENT_RECIPE, STUDENT_RECIPE.epochs * gold) + (dev + test) / 3)
         if self.teacher is None:
             return certain, certain
@@ -81,30 +80,22 @@ class Contest:
         certain += teacher * pairs(TEACHER_RECIPE, TEACHER_RECIPE.epochs * gold)
         silver = self.silver_budget
         return certain, certain + teacher * silver / 3 + student * pairs(
-            STUDENT_RECIPE, SILVER_EPOCHS * (gold + silver)
+            STUDENT_RECIPE, STUDENT_RECIPE.epochs * (gold + silver)
         )
 
     def scores(self, model: Scorer, pairs: pd.DataFrame) -> np.ndarray:
         """In fp32, as the saved model will give them."""
         return self.stages.array(model.score, pairs["text_a"], pairs["text_b"])
 
-    def _fit(
-        self, objective: Regression | PairScoring, pairs: pd.DataFrame, recipe: Recipe, name: str
-    ) -> None:
+    def _fit(self, objective: Ranking | PairScoring, pairs: pd.DataFrame, recipe: Recipe, name: str) -> None:
         dev = self.split.dev.drop(columns="row")
         score = partial(_dev_score, objective.encoder, dev, self.binary)
         self.stages.train(objective, _examples(pairs), recipe, score, name)
 
     def train_student(self, silver: pd.DataFrame | None = None) -> SentenceEncoder:
         student = lib.load(self.model)
-        if silver is None:
-            self._fit(Regression(student), self.split.train, STUDENT_RECIPE, "training on gold")
-        else:
-            both, recipe = (
-                pd.concat([self.split.train, silver]),
-                replace(STUDENT_RECIPE, epochs=SILVER_EPOCHS),
-            )
-            self._fit(Regression(student), both, recipe, "training on gold and silver")
+        name = "training on gold" if silver is None else "training on gold and silver"
+        self._fit(Ranking(student), pd.concat([self.split.train, silver]), STUDENT_RECIPE, name)
         return student
 
     def train_teacher(self) -> CrossEncoder:
