@@ -231,7 +231,8 @@ def clusters(points: np.ndarray, found: np.ndarray, topics: Sequence[str]) -> Fi
     """2-D points, coloured by their true topic and numbered by the cluster found."""
     figure, axes = plt.subplots(figsize=(7, 4.2))
     for topic in dict.fromkeys(topics):
-        axes.scatter(*points[np.array(topics) == topic].T, s=150, alpha=0.6, linewidths=0, label=topic)
+        x, y = points[np.array(topics) == topic].T
+        axes.scatter(x, y, s=150, alpha=0.6, linewidths=0, label=topic)
     for point, cluster in zip(points, found, strict=True):
         axes.annotate(str(cluster + 1), point, ha="center", va="center", fontsize=8)
     axes.margins(0.1)

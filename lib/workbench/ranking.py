@@ -16,7 +16,8 @@ class Ranking(Siamese):
     """
 
     def forward(self, batch: Batch) -> Tensor:
-        cosines = F.cosine_similarity(*self.embed(batch))
+        u, v = self.embed(batch)
+        cosines = F.cosine_similarity(u, v)
         labels = labels_of(batch, cosines.device)
         weights = (labels[:, None] - labels).relu()  # how far pair i should lie above pair j
         losses = F.softplus(SHARPNESS * (cosines - cosines[:, None]))
