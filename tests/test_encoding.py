@@ -1,3 +1,6 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -40,6 +43,20 @@ def test_cross_encoder_equals_sentence_transformers(tiny, pairs, architecture):
     a, b, _ = zip(*pairs, strict=True)
     expected = CrossEncoder(folder, device="cpu").predict(list(zip(a, b, strict=True)))
     np.testing.assert_allclose(load_cross_encoder(folder).score(a, b), expected, atol=1e-5)
+
+
+def test_threads_can_share_a_cross_encoder(tiny):
+    cross = load_cross_encoder(tiny("bert", AutoModelForSequenceClassification)).eval()
+    jobs = [(["a b", "c"], ["d", "e d c"]), (["b"], ["a a a a"])]
+    expected, meet = [cross.score(*job) for job in jobs], Barrier(2, timeout=30)
+
+    def wait_for_the_other(*_):
+        meet.wait()
+
+    cross.backbone.get_input_embeddings().register_forward_hook(wait_for_the_other)
+    with ThreadPoolExecutor(2) as pool:
+        for scores, alone in zip(pool.map(lambda job: cross.score(*job), jobs), expected, strict=True):
+            np.testing.assert_allclose(scores, alone, atol=1e-6)
 
 
 def test_many_texts_keep_their_order_across_chunks(tiny, encoder, monkeypatch):

@@ -18,7 +18,7 @@ from lib.engine.vocabulary import only_rows
 BatchRows = Generator[tuple[list[int], np.ndarray], None, None]
 CHUNK = 16_384  # texts tokenised at a time, which bounds the memory that token lists take
 WORTH_PREPACKING = 128  # texts; for fewer, laying out the weights costs more than it saves
-BATCH_TOKENS = {"cpu": 2_048, "mps": 8_192, "cuda": 32_768}
+BATCH_TOKENS = {"cpu": 1_024, "mps": 8_192, "cuda": 32_768}
 
 
 class TextModel(nn.Module):

@@ -1,16 +1,17 @@
 """The cross-encoder: BERT reads `[CLS] a [SEP] b [SEP]` and scores the pair from the first state."""
 
 from collections.abc import Iterable
+from threading import get_ident
 from typing import Any
 
 import numpy as np
 from scipy.special import expit
-from torch import Tensor
+from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from lib.engine.device import autocast
 from lib.engine.model import TextModel
-from lib.engine.packing import Packed, token_states
+from lib.engine.packing import Packed, is_packing, token_states
 from lib.engine.text import TextReader, as_pairs
 from lib.errors import InputError
 from lib.sbert.pooling import cls_pool
@@ -30,9 +31,23 @@ class CrossEncoder(TextModel):
             )
         super().__init__(classifier, reader)
 
+    def _first_states(self, packed: Packed) -> Tensor:
+        """(B, width). After the last attention tokens never meet again, so scoring drops the others there."""
+        body = self.backbone.base_model
+        if self.training or not is_packing(body):
+            return cls_pool(token_states(body, packed), packed.lengths)
+        after_attention = [layer for layer in body.modules() if isinstance(layer, nn.LayerNorm)][-2]
+        caller = get_ident()  # other threads may be scoring other batches with this model
+
+        def keep_first(_: nn.Module, __: Any, states: Tensor) -> Tensor:
+            return cls_pool(states[0], packed.lengths)[None] if get_ident() == caller else states
+
+        with after_attention.register_forward_hook(keep_first):
+            return token_states(body, packed)
+
     def rows(self, packed: Packed) -> Tensor:
         model: Any = self.backbone
-        first = cls_pool(token_states(model.base_model, packed), packed.lengths).float()  # (B, width)
+        first = self._first_states(packed).float()
         with autocast(first.device, enabled=False):  # bf16 would round close scores into ties
             match model.config.model_type:  # each family spells "dense, squash, dense" its own way
                 case "bert":
