@@ -16,11 +16,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lib.course import markdown
 from lib.course.record import hardware, versions
 from lib.data.source import Data
 from lib.files import write_json
+from lib.workbench.judging import GOLD, SILVER, TEACHER, TFIDF, UNTOUCHED
 
 RECORD = Path(__file__).with_name("improve.json")
+PAGE = Path(__file__).parents[1] / "docs" / "improve.md"
 FILES = ("bws.xlsx", "medical.csv", "bws-shuffled.xlsx", "medical-shuffled.csv")
 
 
@@ -53,6 +56,28 @@ def improve(pairs: pd.DataFrame, path: Path) -> dict[str, Any]:
     }
 
 
+def report(record: dict[str, Any]) -> str:
+    models = [
+        name
+        for name in (TFIDF, UNTOUCHED, GOLD, SILVER, TEACHER)
+        if any(name in run["scores"] for run in record.values())
+    ]
+    rows = [
+        (
+            name,
+            *(f"{run['scores'][model]['test']:.1f}" if model in run["scores"] else "–" for model in models),
+            "{:+.1f} [{:.1f}, {:.1f}]".format(run["gain"], *run["interval"]),
+            f"`{run['verdict']}`",
+            f"{run['seconds'] / 60:.0f}",
+        )
+        for name in FILES
+        if (run := record.get(name))
+    ]
+    machines = {"{cores} cores of an {processor}".format(**run["hardware"]) for run in record.values()}
+    header = ("file", *models, "gain of dev's winner", "verdict", "minutes")
+    return f"{markdown.table(header, rows)}\n\nOn {' and on '.join(sorted(machines))}."
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", default=os.environ.get("SENTLAB_DATA"), help="a data folder that has BWS")
@@ -65,7 +90,8 @@ def main() -> None:
         for name in options.only:
             result = improve(table(data, name), folder / name)
             record = json.loads(RECORD.read_bytes()) if RECORD.exists() else {}
-            write_json(RECORD, record | {name: result})
+            write_json(RECORD, record := record | {name: result})
+            markdown.replace_marked(PAGE, {"measured": report(record)})
 
 
 if __name__ == "__main__":
