@@ -150,8 +150,9 @@ def test_silver_pairs_use_unlabelled_texts_and_no_held_out_one(file, tiny):
     held_out = sentences(split.dev) + sentences(split.test)
     extra = ["tea abc", "tea bca", *(text.upper() for text in held_out)]
     contest = Contest(split, True, tiny(), tiny(), extra)
+    contest.silver_budget = 10_000  # every proposed pair, or luck would decide which texts are seen
     used = {text.lower() for text in sentences(contest.silver(lib.load(tiny()), contest.train_teacher()))}
-    assert "tea abc" in used and not used & set(held_out)
+    assert {"tea abc", "tea bca"} <= used and not used & set(held_out)
 
 
 def test_the_whole_path(file, tiny, tmp_path, capsys, monkeypatch):
