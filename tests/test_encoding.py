@@ -8,6 +8,7 @@ import torch
 from sentence_transformers import CrossEncoder, SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
 from transformers import AutoModelForSequenceClassification
+from transformers.activations import ACT2FN
 
 import lib
 from lib.engine import model as engine
@@ -37,6 +38,19 @@ def test_vectors_equal_sentence_transformers(tiny, texts, architecture, pooling)
     np.testing.assert_allclose(ours.encode("tea"), ours.encode(["w " * 60, "tea"])[1], atol=1e-5)
 
 
+@pytest.mark.parametrize("activation", ["gelu", "relu"])
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_prepacked_layers_change_nothing(tiny, texts, architecture, activation, monkeypatch):
+    encoder = lib.load(tiny(architecture))
+    for module in encoder.modules():
+        if hasattr(module, "intermediate_act_fn"):
+            module.intermediate_act_fn = ACT2FN[activation]
+            torch.nn.init.normal_(module.dense.weight)  # large enough for the activation to matter
+    plain = encoder.encode(texts[:4])
+    monkeypatch.setattr(engine, "WORTH_PREPACKING", 1)
+    np.testing.assert_allclose(encoder.encode(texts[:4]), plain, atol=1e-5)
+
+
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_cross_encoder_equals_sentence_transformers(tiny, pairs, architecture):
     folder = tiny(architecture, AutoModelForSequenceClassification)
@@ -61,6 +75,7 @@ def test_threads_can_share_a_cross_encoder(tiny):
 
 def test_many_texts_keep_their_order_across_chunks(tiny, encoder, monkeypatch):
     monkeypatch.setattr(engine, "CHUNK", 70)
+    monkeypatch.setattr(engine, "WORTH_PREPACKING", 1)
     rng = np.random.default_rng(0)
     many = ["".join(rng.choice(list("abcde "), rng.integers(60))) for _ in range(300)]
     expected = SentenceTransformer(tiny(), device="cpu").encode(many)

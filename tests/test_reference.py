@@ -26,7 +26,7 @@ pytestmark = pytest.mark.skipif(not WHERE, reason="set SENTLAB_TEST_DATA to hub 
 @pytest.mark.filterwarnings("ignore::lib.engine.text.TruncationWarning")
 @pytest.mark.parametrize("name", [BERT, MINILM, *OTHERS])
 def test_vectors_equal_sentence_transformers(name, texts):
-    texts = [*texts, "  spaces around  ", "tea\nfor two", "渡轮中午开", *(f"Gate {n}" for n in range(128))]
+    texts = [*texts, "  spaces around  ", "tea\nfor two", "渡轮中午开", *(f"Gate {n}" for n in range(600))]
     # In fp32 the oracle's own rounding reaches 8e-6, on raw BERT's vector for the empty text.
     ours, oracle = lib.load(name), SentenceTransformer(name, device="cpu").double()
     for batch in (

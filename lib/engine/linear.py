@@ -1,47 +1,70 @@
-"""Faster linear layers for fp32 inference on x86 CPUs.
+"""Faster matrix products for fp32 inference on x86 CPUs.
 
 torch's default matrix product re-arranges the weights on every call. oneDNN, which ships inside
-torch, can do that once and keep the result for all the batches that follow.
+torch, can do that once and keep the result for all the batches that follow. On AMD processors its
+kernels are also much faster. Training does without: oneDNN compiles a kernel for each new shape,
+and with small batches of ever-changing length that costs what it saves.
 """
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor, nn
+from transformers.activations import GELUActivation
+
+INTERMEDIATE = {f"{family}Intermediate" for family in ("Bert", "Roberta", "XLMRoberta", "MPNet")}
+FEWEST_ROWS = 256  # for which a lone product repays the layout of its right side
 
 
-def _supported() -> bool:
+def _suits(x: Tensor) -> bool:
     return (
-        torch.backends.mkldnn.is_available()
+        x.is_cpu
+        and x.dtype == torch.float32
+        and torch.backends.mkldnn.is_available()
         and torch.backends.cpu.get_cpu_capability().startswith("AVX")
         and hasattr(torch.ops.mkldnn, "_reorder_linear_weight")
         and hasattr(torch.ops.mkldnn, "_linear_pointwise")
     )
 
 
-def _multiply(weight: Tensor, bias: Tensor | None, x: Tensor) -> Tensor:
-    return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
+def _multiply(weight: Tensor, bias: Tensor | None, gelu: bool, x: Tensor) -> Tensor:
+    then, approximation = ("gelu", "none") if gelu else ("none", "")
+    return torch.ops.mkldnn._linear_pointwise(x, weight, bias, then, [], approximation)
+
+
+def dot_products(left: Tensor, right: Tensor) -> Tensor:
+    """`left @ right.T`, without gradients."""
+    worthwhile = min(len(left), len(right)) >= FEWEST_ROWS and _suits(left)
+    return _multiply(right, None, False, left) if worthwhile else left @ right.T
+
+
+def _linear_layers(module: Any) -> Iterator[tuple[nn.Module, nn.Linear]]:
+    """Each linear layer, after the module that it can stand in for: itself, or BERT's "dense, then GELU"."""
+    if type(module) is nn.Linear:
+        yield module, module
+    elif type(module).__name__ in INTERMEDIATE and isinstance(module.intermediate_act_fn, GELUActivation):
+        yield module, module.dense
+    else:
+        for child in module.children():
+            yield from _linear_layers(child)
 
 
 @contextmanager
 def prepacked(model: nn.Module, rows: int) -> Iterator[None]:
     """Inside the block, the model's linear layers use weights laid out for about `rows` rows."""
     layers = [
-        layer
-        for layer in model.modules()
-        if type(layer) is nn.Linear
-        and layer.weight.is_cpu
-        and layer.weight.dtype == torch.float32
-        and "forward" not in vars(layer)
-        and _supported()
+        (module, layer)
+        for module, layer in _linear_layers(model)
+        if _suits(layer.weight) and "forward" not in vars(module)
     ]
     try:
-        for layer in layers:
+        for module, layer in layers:
             weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), rows)
-            vars(layer)["forward"] = partial(_multiply, weight, layer.bias)
+            vars(module)["forward"] = partial(_multiply, weight, layer.bias, module is not layer)
         yield
     finally:
-        for layer in layers:
-            vars(layer).pop("forward", None)
+        for module, _ in layers:
+            vars(module).pop("forward", None)

@@ -17,7 +17,7 @@ from lib.engine.vocabulary import only_rows
 
 BatchRows = Generator[tuple[list[int], np.ndarray], None, None]
 CHUNK = 16_384  # texts tokenised at a time, which bounds the memory that token lists take
-WORTH_PREPACKING = 128  # texts; for fewer, laying out the weights costs more than it saves
+WORTH_PREPACKING = 2_048  # tokens; for fewer, laying out the weights costs more than it saves
 BATCH_TOKENS = {"cpu": 1_024, "mps": 8_192, "cuda": 32_768}
 
 
@@ -62,7 +62,6 @@ class TextModel(nn.Module):
         distinct, device, cut = list(row_of), device_of(self), 0
         result = np.empty((len(distinct), self.dimension), np.float32)
         bf16 = mixed_precision and precision(device) == "bf16"
-        prepack = not bf16 and len(distinct) >= WORTH_PREPACKING
         with (
             evaluating(self),
             autocast(device, bf16),
@@ -71,6 +70,7 @@ class TextModel(nn.Module):
             for start in range(0, len(distinct), CHUNK):
                 tokens, cut_here = self.reader(distinct[start : start + CHUNK])
                 cut += cut_here
+                prepack = not bf16 and sum(len(text.ids) for text in tokens) >= WORTH_PREPACKING
                 with closing(self.batch_rows(tokens, prepack)) as batches:
                     for batch, rows in batches:
                         result[start + np.array(batch)] = rows

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from lib.engine.device import pick_device
 from lib.engine.disk import Chosen
+from lib.engine.linear import dot_products
 from lib.engine.progress import progress
 from lib.errors import InputError
 
@@ -72,7 +73,7 @@ def _search(queries: Matrix, corpus: Matrix | None, k: int, block: int, back: bo
         for i, row in enumerate(rows):
             these = unit_block(left, i)
             for j, column in enumerate(columns):
-                cosines = these @ unit_block(right, j).T
+                cosines = dot_products(these, unit_block(right, j))
                 if corpus is None and i == j:
                     cosines.fill_diagonal_(-torch.inf)
                 row.add(cosines, j * block)
