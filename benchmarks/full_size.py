@@ -40,7 +40,7 @@ FUNNEL_TOKENS = [
 def _run(objective: Objective, examples: Sequence[Any], recipe: Recipe, flops: float, tokens: Any) -> Row:
     weight = [weight for weight in objective.parameters() if weight.ndim == 2][2]
     before = weight.detach().clone()
-    history = train(objective, examples, replace(recipe, steps=STEPS, accumulate=1))
+    history = train(objective, examples, replace(recipe, steps=STEPS, accumulate=1, mixed_precision=False))
     if torch.equal(before, weight):
         raise SystemExit("Training did not move the weights.")
     return {

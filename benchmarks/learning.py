@@ -26,7 +26,7 @@ from lib.course import laser_lab
 from lib.data import parallel
 from lib.data.source import Data, rows
 from lib.engine.cache import Stages
-from lib.engine.device import evaluating
+from lib.engine.device import autocast, evaluating, precision
 from lib.engine.training import Recipe, train
 from lib.funnel import Inputs
 from lib.funnel.folder import from_transformers
@@ -35,7 +35,7 @@ from lib.sbert import Regression
 from lib.workbench import STUDENT
 
 
-def bi_encoder(data: Data, rounds: int) -> Iterator[tuple[str, Row]]:
+def _bi_encoder(data: Data, rounds: int, bf16: bool) -> Row:
     pairs = data.pairs("stsb", "train", limit=480)
     ours, theirs = Regression(lib.load(STUDENT, device="cpu")), SentenceTransformer(STUDENT, device="cpu")
     loss, some = CosineSimilarityLoss(theirs), pairs.head(16)
@@ -55,16 +55,24 @@ def bi_encoder(data: Data, rounds: int) -> Iterator[tuple[str, Row]]:
             disable_tqdm=True,
             use_cpu=True,
         )
+        # What the trainer's bf16=True does, but that would switch Accelerate for our side as well.
+        vars(loss)["forward"] = autocast(torch.device("cpu"), bf16)(loss.forward)
         trainer = SentenceTransformerTrainer(theirs, settings, Dataset.from_pandas(pairs), loss=loss)
 
         def peer() -> None:
             trainer.optimizer = trainer.lr_scheduler = None
             trainer.train()
 
-        work = partial(train, ours, rows(pairs), Recipe(batch_size=16, mixed_precision=False))
+        work = partial(train, ours, rows(pairs), Recipe(batch_size=16, mixed_precision=bf16))
         seconds = take_turns({OURS: work, "its trainer, with fused AdamW": peer}, rounds)
     facts = {"difference": require(abs(float(gap)), 1e-5, "The losses"), "profile": profile(work)}
-    yield "training on STSb, MiniLM, 16 pairs a step", row(seconds, len(pairs), "pairs", 2.3, **facts)
+    return row(seconds, len(pairs), "pairs", 2.3, **facts)
+
+
+def bi_encoder(data: Data, rounds: int) -> Iterator[tuple[str, Row]]:
+    """In bf16 too where the processor has it, since that is then the faster setting of both sides."""
+    for kind in dict.fromkeys(["fp32", precision(torch.device("cpu"))]):
+        yield f"training on STSb, MiniLM, 16 pairs a step, {kind}", _bi_encoder(data, rounds, kind == "bf16")
 
 
 def funnel(data: Data, rounds: int) -> Iterator[tuple[str, Row]]:

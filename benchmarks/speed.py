@@ -58,7 +58,7 @@ def main() -> None:
         "--out", type=Path, default=RECORD, help="another record, which leaves the docs alone"
     )
     options = parser.parse_args()
-    os.environ["SENTLAB_DEVICE"], os.environ["SENTLAB_PRECISION"] = "cpu", "fp32"
+    os.environ["SENTLAB_DEVICE"] = "cpu"
     warnings.filterwarnings("ignore", ".*truncated")
     record = json.loads(options.out.read_bytes()) if options.only and options.out.exists() else {}
     for name, measure in parts(options.int8_python).items():

@@ -100,5 +100,5 @@ def update(page: Path, record: dict[str, Any]) -> None:
         "{cores} cores of an {processor} ({instructions})".format(**part["hardware"])
         for part in record.values()
     }
-    hardware = f"Measured in fp32, int8 aside, on {' and on '.join(sorted(machines))}."
+    hardware = f"Measured in fp32, unless a row says otherwise, on {' and on '.join(sorted(machines))}."
     replace_marked(page, {"hardware": hardware, **_contests(record), **_others(record)})
