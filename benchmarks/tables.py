@@ -60,6 +60,11 @@ def _rate(row: dict[str, Any], name: str) -> float:
     return row["items"] / statistics.median(row["seconds"][name])
 
 
+def _hours(flops: float) -> str:
+    hours = flops / 1e14 / 3_600
+    return "under 0.1" if hours < 0.1 else f"{float(f'{hours:.1g}'):,g}"
+
+
 def _others(record: dict[str, Any]) -> dict[str, str]:
     streaming = [
         (name, f"{r['seconds']}", f"{r['peak_mb']:,}") for name, r in _rows(record, "streaming").items()
@@ -79,7 +84,7 @@ def _others(record: dict[str, Any]) -> dict[str, str]:
         for name, r in _rows(record, "full_size").items()
     ]
     costs = [
-        (notebook, work, f"{flops:.0e}".replace("e+", "e"), f"{flops / 1e14 / 3_600:,.3g}")
+        (notebook, work, f"{flops:.0e}".replace("e+", "e"), _hours(flops))
         for r in _rows(record, "full_size").values()
         for notebook, work, flops in r["estimates"]
     ]

@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import io
+import os
 import sys
 import warnings
 from functools import partial
@@ -17,6 +18,8 @@ from lib.workbench import PROBES, STUDENT, TEACHER
 
 MODEL = "a model's folder, or its name on the Hugging Face Hub"
 INT8 = "encode in 8-bit integers on the CPU: faster, and slightly less exact"
+# oneDNN keeps a compiled kernel for each size of batch, and a long file would fill 400 MB with them.
+FEW_KERNELS = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64", "LRU_CACHE_CAPACITY": "64"}
 
 
 class Parser(argparse.ArgumentParser):
@@ -258,6 +261,10 @@ def _work(module: str, function: str, options: argparse.Namespace) -> int:
 
 
 def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments and arguments[0] in ("encode", "search", "mine"):
+        for name, value in FEW_KERNELS.items():
+            os.environ.setdefault(name, value)
     try:
         if launch.rank() > 0:  # whatever the command, the first process will say what to do
             _join()
