@@ -11,6 +11,7 @@ import torch
 Work = Callable[[], object]
 Row = dict[str, Any]
 OURS = "sentlab"
+BERT = "google-bert/bert-base-uncased"
 KINDS = {  # by a part of an operator's name; the first match counts
     "attention and softmax": ("attention", "softmax", "bmm"),
     "matrix products": ("mm", "linear"),
@@ -22,6 +23,10 @@ KINDS = {  # by a part of an operator's name; the first match counts
     "choosing neighbours": ("topk", "amax"),
     "sums, products and copies": ("aten::",),
 }
+
+
+def matrix_weights(*modules: torch.nn.Module) -> float:
+    return sum(weight.numel() for module in modules for weight in module.parameters() if weight.ndim == 2)
 
 
 def timed(work: Work) -> float:

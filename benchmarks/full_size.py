@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import torch
-from contest import Row
+from contest import BERT, Row, matrix_weights
 from transformers import AutoTokenizer
 
 import lib
@@ -18,7 +18,6 @@ from lib.engine.pretrained import locate
 from lib.engine.training import Objective, Recipe, train
 from lib.funnel import cost
 
-BERT = "google-bert/bert-base-uncased"
 STEPS = 3
 # Roughly the tokens that each notebook trains on, with all its sections. A forward pass counts a third.
 BERT_TOKENS = [
@@ -52,15 +51,11 @@ def _run(objective: Objective, examples: Sequence[Any], recipe: Recipe, flops: f
     }
 
 
-def _weights(*modules: torch.nn.Module) -> float:
-    return sum(weight.numel() for module in modules for weight in module.parameters() if weight.ndim == 2)
-
-
 def steps(data: Data, _: int) -> Iterator[tuple[str, Row]]:
     """A weight costs two operations for each token on the way forward, and four on the way back."""
     pairs, batch = rows(data.pairs("stsb", "train", limit=48)), {"batch": "16 pairs"}
     encoder = lib.load(BERT, max_length=128)
-    flops = 6 * _weights(encoder.backbone.encoder)
+    flops = 6 * matrix_weights(encoder.backbone.encoder)
     yield "SBERT: BERT-base", _run(sbert.Regression(encoder), pairs, Recipe(), flops, BERT_TOKENS) | batch
     teacher = sbert.PairScoring(sbert.load_cross_encoder(BERT, max_length=128))
     yield "AugSBERT's teacher: BERT-base", _run(teacher, pairs, Recipe(), flops, []) | batch
@@ -71,7 +66,7 @@ def steps(data: Data, _: int) -> Iterator[tuple[str, Row]]:
     model, schedule = laser_lab.build(design, tables, Stages())
     network, decoder = model.encoder.backbone, model.decoder
     every_token = decoder.from_token, decoder.from_state, decoder.narrow, decoder.outputs[0]
-    flops = 6 * _weights(network.forwards, network.backwards, *every_token)
+    flops = 6 * matrix_weights(network.forwards, network.backwards, *every_token)
     found = _run(model, schedule, laser_lab.recipe_of(design), flops, LASER_TOKENS)
     yield "LASER: five layers, 50,000 merges", found | {"batch": "256 tokens"}
 

@@ -12,7 +12,7 @@ from typing import Any
 import faiss
 import numpy as np
 import torch
-from contest import OURS, Row, fastest, profile, require, row, take_turns
+from contest import BERT, OURS, Row, fastest, matrix_weights, profile, require, row, take_turns
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
 import lib
@@ -25,7 +25,6 @@ from lib.laser.mining import Neighbours, mine
 from lib.sbert import load_cross_encoder
 from lib.workbench import STUDENT, TEACHER
 
-BERT = "google-bert/bert-base-uncased"
 SIDE, PRODUCTS = 2_048, 8
 
 
@@ -46,7 +45,7 @@ def _matrix_rates() -> dict[str, Any]:
 
 def _flops(encoder: Any, texts: list[str]) -> float:
     lengths, config = np.array([len(t.ids) for t in encoder.reader(texts)[0]]), encoder.backbone.config
-    weights = sum(weight.numel() for weight in encoder.backbone.encoder.parameters() if weight.ndim == 2)
+    weights = matrix_weights(encoder.backbone.encoder)
     return (
         2 * weights * lengths.sum() + 4 * config.num_hidden_layers * config.hidden_size * (lengths**2).sum()
     )
