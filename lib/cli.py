@@ -18,6 +18,8 @@ from lib.workbench import PROBES, STUDENT, TEACHER
 
 MODEL = "a model's folder, or its name on the Hugging Face Hub"
 INT8 = "encode in 8-bit integers on the CPU: faster, and slightly less exact"
+# oneDNN keeps a compiled kernel for each size of batch, and a long file would fill 400 MB with them.
+FEW_KERNELS = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64", "LRU_CACHE_CAPACITY": "64"}
 
 
 class Parser(argparse.ArgumentParser):
@@ -147,7 +149,7 @@ def _add_encode_and_search(commands: Any) -> None:
         command.add_argument("--column", metavar="C", help="a column's name, or its number from 1")
         command.add_argument("--sheet", metavar="NAME", help="of a workbook with several")
         command.add_argument("--int8", action="store_true", help=INT8)
-        command.set_defaults(act=partial(_stream, "vectors", name))
+        command.set_defaults(act=partial(_work, "vectors", name))
 
 
 def _add_mine(commands: Any) -> None:
@@ -177,7 +179,7 @@ def _add_mine(commands: Any) -> None:
     cut.add_argument(
         "--gold", type=_path, metavar="FILE", help="true pairs, to tune a threshold and score it"
     )
-    mine.set_defaults(act=partial(_stream, "mine", "run"))
+    mine.set_defaults(act=partial(_work, "mine", "run"))
 
 
 def _path(text: str) -> Path:
@@ -258,14 +260,12 @@ def _work(module: str, function: str, options: argparse.Namespace) -> int:
     return int(getattr(importlib.import_module(f"lib.workbench.{module}"), function)(options))
 
 
-def _stream(module: str, function: str, options: argparse.Namespace) -> int:
-    """oneDNN keeps a compiled kernel for each size of batch, and a long file would fill 400 MB with them."""
-    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(name, "64")
-    return _work(module, function, options)
-
-
 def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    # Before parsing, because under a launcher only the first process gets that far.
+    if arguments and arguments[0] in ("encode", "search", "mine"):
+        for name, value in FEW_KERNELS.items():
+            os.environ.setdefault(name, value)
     try:
         if launch.rank() > 0:  # whatever the command, the first process will say what to do
             _join()

@@ -98,3 +98,15 @@ def test_encode_under_torchrun_keeps_the_order(tiny, encoder, texts, tmp_path):
 def test_a_launcher_takes_one_notebook(monkeypatch, capsys):
     monkeypatch.setenv("WORLD_SIZE", "2")
     assert main(["run", "01", "02"]) == 2 and "name one notebook" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("command", "bound"), [("encode", "64"), ("search", "64"), ("mine", "64"), ("run", None)]
+)
+def test_a_helper_bounds_its_kernel_cache_before_it_joins(monkeypatch, command, bound):
+    monkeypatch.setattr(os, "environ", {"WORLD_SIZE": "2", "RANK": "1"})
+    monkeypatch.setattr("lib.engine.processes.join", sys.exit)  # a helper never returns from it
+    with pytest.raises(SystemExit) as ended:
+        main([command])
+    assert ended.value.code is None  # not the parser's exit
+    assert os.environ.get("ONEDNN_PRIMITIVE_CACHE_CAPACITY") == os.environ.get("LRU_CACHE_CAPACITY") == bound
