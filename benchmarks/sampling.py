@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from contest import BERT
 
 import lib
 from lib.augsbert import BM25, Semantic
@@ -35,7 +36,7 @@ def main() -> None:
     )
     texts = sorted(sentences(sets), key=len)[: options.sentences // 2 * 2]
     gold = pd.DataFrame({"text_a": texts[0::2], "text_b": texts[1::2]})
-    encoder = lib.load("google-bert/bert-base-uncased", layers=1)
+    encoder = lib.load(BERT, layers=1)
     result: dict[str, Any] = {"hardware": hardware(), "versions": versions("bm25s"), "sentences": len(texts)}
     for name, sampler in {"BM25": BM25(k=3), "semantic": Semantic(encoder, k=3)}.items():
         began = time.perf_counter()
