@@ -8,6 +8,8 @@ from typing import Any
 
 import torch
 
+from sentlab.lesson import timing
+
 Work = Callable[[], object]
 Row = dict[str, Any]
 OURS = "sentlab"
@@ -36,12 +38,9 @@ def timed(work: Work) -> float:
 
 
 def take_turns(rivals: Mapping[str, Work], rounds: int) -> dict[str, list[float]]:
-    """Each rival's seconds in each round. The order reverses every round, to cancel drift."""
-    seconds: dict[str, list[float]] = {name: [] for name in rivals}
-    for number in range(rounds):
-        for name in list(rivals)[:: -1 if number % 2 else 1]:
-            seconds[name].append(round(timed(rivals[name]), 3))
-    return seconds
+    """As the record keeps them. Comparing the rivals' outputs has warmed them up."""
+    seconds = timing.take_turns(rivals, rounds, warm_up=0).round(3)
+    return {name: seconds[name].tolist() for name in rivals}
 
 
 def fastest(settings: Mapping[str, Work]) -> str:

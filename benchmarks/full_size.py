@@ -10,13 +10,14 @@ from transformers import AutoTokenizer
 
 import lib
 from lib import funnel, sbert
-from lib.course import laser_lab
-from lib.data import parallel, prose
-from lib.data.source import Data, rows
-from lib.engine.cache import Stages
-from lib.engine.pretrained import locate
 from lib.engine.training import Objective, Recipe, train
+from lib.folders.pretrained import locate
 from lib.funnel import cost
+from sentlab.data import parallel
+from sentlab.data.source import Data, rows
+from sentlab.studies.funnel import prose
+from sentlab.studies.laser import lab as laser_lab
+from sentlab.trials.cache import Stages
 
 STEPS = 3
 # Roughly the tokens that each notebook trains on, with all its sections. A forward pass counts a third.

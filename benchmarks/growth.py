@@ -12,12 +12,12 @@ from pathlib import Path
 from contest import Row
 
 import lib
-from lib.data.source import Data
-from lib.data.splits import sentences
 from lib.engine.approximate import near_k, recall
 from lib.laser.mining import Neighbours, mine
-from lib.workbench import PROBES
-from lib.workbench.streaming import cached_vectors
+from sentlab.data.source import Data
+from sentlab.data.splits import sentences
+from sentlab.workbench import PROBES
+from sentlab.workbench.streaming import cached_vectors
 
 TINY = "google/bert_uncased_L-2_H-128_A-2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -37,7 +37,7 @@ def streaming(data: Data, _: int) -> Iterator[tuple[str, Row]]:
         with tempfile.TemporaryDirectory() as scratch:
             with Path(scratch, "texts.txt").open("w", encoding="utf-8") as file:
                 file.writelines(f"{text} {i // len(texts)}\n" for i, text in zip(range(count), cycle(texts)))
-            command = [sys.executable, "-m", "lib.cli", "encode", TINY, file.name, "-o", f"{scratch}/v.npy"]
+            command = [sys.executable, "-m", "sentlab", "encode", TINY, file.name, "-o", f"{scratch}/v.npy"]
             began = time.perf_counter()
             peak = subprocess.check_output([sys.executable, "-c", MEASURE, *command], env=plain)
         yield (

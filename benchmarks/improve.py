@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lib.course import markdown
-from lib.course.record import hardware, versions
-from lib.data.source import Data
 from lib.files import write_json
-from lib.workbench.judging import GOLD, SILVER, TEACHER, TFIDF, UNTOUCHED
+from sentlab.data.source import Data
+from sentlab.report import markdown
+from sentlab.runner.record import hardware, versions
+from sentlab.workbench.judging import GOLD, SILVER, TEACHER, TFIDF, UNTOUCHED
 
 RECORD = Path(__file__).with_name("improve.json")
 PAGE = Path(__file__).parents[1] / "docs" / "improve.md"
@@ -41,7 +41,7 @@ def improve(pairs: pd.DataFrame, path: Path) -> dict[str, Any]:
     """The whole command, from an empty cache."""
     pairs.to_excel(path, index=False) if path.suffix == ".xlsx" else pairs.to_csv(path, index=False)
     environment = os.environ | {"SENTLAB_CACHE": str(path.with_suffix(".cache"))}
-    command, began = [sys.executable, "-m", "lib.cli", "improve", path.name, "--json"], time.perf_counter()
+    command, began = [sys.executable, "-m", "sentlab", "improve", path.name, "--json"], time.perf_counter()
     facts = json.loads(subprocess.check_output(command, cwd=path.parent, env=environment))
     kept = {key: facts[key] for key in ("verdict", "winner", "gain", "interval", "metric", "scores", "notes")}
     sizes = {

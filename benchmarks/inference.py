@@ -16,14 +16,14 @@ from contest import BERT, OURS, Row, fastest, matrix_weights, profile, require, 
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
 import lib
-from lib.data.source import Data
-from lib.data.splits import sentences
-from lib.engine.linear import prepacked
-from lib.engine.pretrained import locate
-from lib.evaluation.similarity import spearman
+from lib.engine.fast.linear import prepacked
+from lib.folders.pretrained import locate
+from lib.folders.sbert import load_cross_encoder
 from lib.laser.mining import Neighbours, mine
-from lib.sbert import load_cross_encoder
-from lib.workbench import STUDENT, TEACHER
+from sentlab.data.source import Data
+from sentlab.data.splits import sentences
+from sentlab.evaluation.similarity import spearman
+from sentlab.workbench import STUDENT, TEACHER
 
 SIDE, PRODUCTS = 2_048, 8
 

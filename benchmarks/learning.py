@@ -22,17 +22,17 @@ from sentence_transformers.sentence_transformer.losses import CosineSimilarityLo
 from transformers import FunnelBaseModel, FunnelConfig
 
 import lib
-from lib.course import laser_lab
-from lib.data import parallel
-from lib.data.source import Data, rows
-from lib.engine.cache import Stages
 from lib.engine.device import autocast, evaluating, precision
 from lib.engine.training import Recipe, train
+from lib.folders.funnel import from_transformers
 from lib.funnel import Inputs
-from lib.funnel.folder import from_transformers
 from lib.funnel.groups import in_groups
 from lib.sbert import Regression
-from lib.workbench import STUDENT
+from sentlab.data import parallel
+from sentlab.data.source import Data, rows
+from sentlab.studies.laser import lab as laser_lab
+from sentlab.trials.cache import Stages
+from sentlab.workbench import STUDENT
 
 
 def _bi_encoder(data: Data, rounds: int, bf16: bool) -> Row:

@@ -17,11 +17,11 @@ from contest import BERT
 
 import lib
 from lib.augsbert import BM25, Semantic
-from lib.course.record import hardware, versions
-from lib.data.source import Data
-from lib.data.splits import sentences
-from lib.engine.cache import peak_memory_mb
 from lib.files import write_json
+from sentlab.data.source import Data
+from sentlab.data.splits import sentences
+from sentlab.runner.record import hardware, versions
+from sentlab.trials.cache import peak_memory_mb
 
 
 def main() -> None:

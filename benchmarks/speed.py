@@ -22,9 +22,9 @@ import learning
 import tables
 from contest import Row
 
-from lib.course.record import hardware, versions
-from lib.data.source import Data
 from lib.files import write_json
+from sentlab.data.source import Data
+from sentlab.runner.record import hardware, versions
 
 RECORD = Path(__file__).with_name("speed.json")
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"

@@ -4,7 +4,7 @@ import statistics
 from pathlib import Path
 from typing import Any
 
-from lib.course.markdown import replace_marked, table
+from sentlab.report.markdown import replace_marked, table
 
 MATRIX_TARGET = 0.9
 

@@ -6,6 +6,7 @@ import torch
 from transformers import AutoConfig, AutoModel, BertTokenizer
 
 import lib
+from lib.engine.device import set_run_seed
 
 if "PYTEST_XDIST_WORKER" in os.environ:  # a core each, for the worker and for what it starts
     os.environ["OMP_NUM_THREADS"] = "1"
@@ -15,8 +16,9 @@ if "PYTEST_XDIST_WORKER" in os.environ:  # a core each, for the worker and for w
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path):
     monkeypatch.setenv("SENTLAB_CACHE", str(tmp_path / "cache"))
+    set_run_seed(0)
     monkeypatch.setenv("SENTLAB_DEVICE", "cpu")
-    for name in ("SENTLAB_DATA", "SENTLAB_OUT", "SENTLAB_PRECISION", "SENTLAB_SEED"):
+    for name in ("SENTLAB_DATA", "SENTLAB_OUT", "SENTLAB_PRECISION", "SENTLAB_PROFILE", "SENTLAB_SEED"):
         monkeypatch.delenv(name, raising=False)
 
 

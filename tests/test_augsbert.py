@@ -117,7 +117,7 @@ def test_semantic_search_pairs_the_nearest_vectors():
 
 def test_the_same_seed_gives_the_same_pairs_in_two_processes():
     script = (
-        "from lib.augsbert import *; from lib.data.source import Data;"
+        "from lib.augsbert import *; from sentlab.data.source import Data;"
         "gold = Data('sample').pairs('stsb', 'test');"
         "print([s.pairs(gold).to_csv() for s in (Random(99, 1), BM25(2))])"
     )

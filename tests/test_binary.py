@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 
 from lib import InputError
-from lib.evaluation.binary import average_precision, best_threshold, f1, partial_auc
+from sentlab.evaluation.binary import average_precision, best_threshold, f1, partial_auc
 
 
 @pytest.mark.parametrize("seed", range(10))

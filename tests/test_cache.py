@@ -4,11 +4,12 @@ import pytest
 import torch
 
 import lib
-from lib.engine import fingerprint as fingerprints
-from lib.engine.cache import Stages
-from lib.engine.fingerprint import fingerprint
 from lib.engine.training import Recipe
-from lib.sbert import Regression, Triplet, load_cross_encoder
+from lib.folders.sbert import load_cross_encoder
+from lib.sbert import Regression, Triplet
+from sentlab.trials import fingerprint as fingerprints
+from sentlab.trials.cache import Stages
+from sentlab.trials.fingerprint import fingerprint
 
 
 def test_the_key_changes_with_everything_that_matters(tiny):

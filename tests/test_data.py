@@ -4,12 +4,12 @@ import datasets
 import pandas as pd
 import pytest
 
-from lib.data import sample
-from lib.data.catalogue import CATALOGUE, LABEL_COLUMNS
-from lib.data.sections import read_articles, section_triplets
-from lib.data.source import Data
-from lib.data.splits import cross_topic, sentences, without
 from lib.errors import InputError, MissingData
+from sentlab.data import sample
+from sentlab.data.catalogue import CATALOGUE, LABEL_COLUMNS
+from sentlab.data.source import Data
+from sentlab.data.splits import cross_topic, sentences, without
+from sentlab.studies.sbert.sections import read_articles, section_triplets
 
 STS = pd.DataFrame(
     {"sentence1": ["NA", "null", "tea"], "sentence2": ["None", "007", "sea"], "score": [0, 2.5, 5]}

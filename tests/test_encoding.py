@@ -14,7 +14,7 @@ import lib
 from lib.engine import model as engine
 from lib.engine.packing import token_batches
 from lib.engine.text import TruncationWarning
-from lib.sbert import load_cross_encoder
+from lib.folders.sbert import load_cross_encoder
 from lib.sbert.pooling import cls_pool, max_pool, mean_pool
 
 ARCHITECTURES = ["bert", "distilbert", "roberta", "xlm-roberta", "mpnet"]

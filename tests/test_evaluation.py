@@ -6,10 +6,10 @@ import pytest
 from scipy import stats
 
 from lib import InputError
-from lib.evaluation.intervals import Arm, Estimate, Suite, compare, contrast, ratio, resampled, spread_ratio
-from lib.evaluation.probes import probe_features, probe_hits
-from lib.evaluation.similarity import spearman, tfidf_cosines, triplet_hits
-from lib.evaluation.verdicts import Condition, deciding
+from sentlab.evaluation.probes import probe_features, probe_hits
+from sentlab.evaluation.similarity import spearman, tfidf_cosines, triplet_hits
+from sentlab.trials.intervals import Arm, Estimate, Suite, compare, contrast, ratio, resampled, spread_ratio
+from sentlab.trials.verdicts import Condition, deciding
 
 POINTS = {"o": [1, 0], "near": [1, 1], "far": [5, 0]}
 LOOKUP = SimpleNamespace(encode=lambda texts, **_: np.array([POINTS[text] for text in texts]))

@@ -14,12 +14,13 @@ import pandas as pd
 import pytest
 
 import lib
-from lib.cli import main
-from lib.course import fetch, needs, record
-from lib.course.run import Run
-from lib.data import publishers
-from lib.data.benchmarks import BUCC_FILES
-from lib.data.source import Data
+from sentlab.cli.main import main
+from sentlab.data import publishers
+from sentlab.data.source import Data
+from sentlab.lesson.run import Run
+from sentlab.runner import fetch, record
+from sentlab.studies import needs
+from sentlab.studies.laser.benchmarks import BUCC_FILES
 
 ROOT = Path(__file__).parents[1]
 SPLITS = [("stsb", "default", "test"), ("askubuntu", "default", "train")]

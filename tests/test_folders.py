@@ -7,7 +7,7 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Dense, Normalize, Pooling, Transformer
 
 import lib
-from lib.sbert import folder as folders
+from lib.folders import writers
 
 pytestmark = pytest.mark.filterwarnings("ignore::lib.engine.text.TruncationWarning")
 
@@ -111,7 +111,7 @@ def test_a_failed_save_leaves_the_old_model(tiny, saved, monkeypatch):
     def full_disk(*_):
         raise OSError("No space left on device")
 
-    monkeypatch.setattr(folders, "write_json", full_disk)
+    monkeypatch.setattr(writers, "write_json", full_disk)
     with pytest.raises(lib.InputError, match="No space"):
         lib.load(tiny(), layers=1).save(saved)
     assert lib.load(saved).backbone.config.num_hidden_layers == 2

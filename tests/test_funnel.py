@@ -12,9 +12,9 @@ from transformers import FunnelBaseModel, FunnelConfig, FunnelForPreTraining, Fu
 import lib
 from lib import funnel, sbert
 from lib.engine.training import Recipe, train
+from lib.folders.funnel import from_transformers
 from lib.funnel import Funnel, Inputs, Layout, cost
 from lib.funnel.convert import length_groups
-from lib.funnel.folder import from_transformers
 from lib.funnel.groups import cuts, in_groups
 from lib.funnel.pooling import Places, pool, select, upsample
 

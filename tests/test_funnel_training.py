@@ -6,12 +6,12 @@ import torch
 from transformers import AutoTokenizer
 
 from lib import funnel
-from lib.data import prose
 from lib.engine.text import TextReader
 from lib.engine.training import Recipe, train
-from lib.evaluation.answers import exact_match, overlap_f1
-from lib.funnel import Funnel, Layout, order, spans
+from lib.funnel import Funnel, Layout, spans
 from lib.funnel.pretraining import choose_spans
+from sentlab.evaluation.answers import exact_match, overlap_f1
+from sentlab.studies.funnel import order, prose
 
 RECIPE = Recipe(steps=80, learning_rate=5e-3)
 

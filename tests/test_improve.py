@@ -13,15 +13,15 @@ from sentence_transformers import SentenceTransformer
 from sklearn.metrics import average_precision_score
 
 import lib
-from lib.cli import main
-from lib.data.pairs import read_pair_file
-from lib.data.splits import sentences
 from lib.engine.model import TextModel
-from lib.workbench import judging
-from lib.workbench.audit import audit
-from lib.workbench.contest import Contest
-from lib.workbench.ranking import Ranking
-from lib.workbench.split import make_split
+from sentlab.cli.main import main
+from sentlab.data.splits import sentences
+from sentlab.readers.pairs import read_pair_file
+from sentlab.workbench import judging
+from sentlab.workbench.audit import audit
+from sentlab.workbench.contest import Contest
+from sentlab.workbench.ranking import Ranking
+from sentlab.workbench.split import make_split
 
 
 def table(links, labels=None):
@@ -85,7 +85,7 @@ def test_hopeless_files_are_explained(pairs, message, tmp_path, capsys):
 
 
 def test_check_loads_no_model(file):
-    script = "import sys, lib.cli; sys.exit(lib.cli.main(sys.argv[1:]) or 'torch' in sys.modules)"
+    script = "import sys; from sentlab.cli.main import main; sys.exit(main() or 'torch' in sys.modules)"
     done = subprocess.run(
         [sys.executable, "-c", script, "improve", file, "--check", "--json"], capture_output=True
     )

@@ -7,8 +7,8 @@ import torch
 from sentence_transformers import SentenceTransformer
 
 import lib
-from lib.engine import int8
-from lib.engine.fingerprint import fingerprint
+from lib.engine.fast import int8
+from sentlab.trials.fingerprint import fingerprint
 
 
 @pytest.mark.parametrize("architecture", list(int8.FAMILIES))

@@ -12,16 +12,16 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 import lib
 from lib import laser
-from lib.course import laser_lab
-from lib.data import parallel, phrasebook
-from lib.data.source import Data
-from lib.engine.cache import Stages
 from lib.engine.text import TruncationWarning
 from lib.engine.training import train
-from lib.evaluation.retrieval import mean_accuracy
 from lib.laser.batches import upsampled
 from lib.laser.objective import contrastive_loss
 from lib.laser.vocabulary import END, PAD, UNKNOWN, make_reader, token_ids
+from sentlab.data import parallel, phrasebook
+from sentlab.data.source import Data
+from sentlab.evaluation.retrieval import mean_accuracy
+from sentlab.studies.laser import lab as laser_lab
+from sentlab.trials.cache import Stages
 
 TEXTS = [phrasebook.say(m, x) for m in phrasebook.MEANINGS[::7] for x in phrasebook.PHRASES]
 TEXTS += ["แมวกินปลา", "猫は魚を食べます。", 'It\'s "x" - <y>?', "/"] * 2

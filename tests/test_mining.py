@@ -7,13 +7,13 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import lib
-from lib.cli import main
-from lib.data import bitext
-from lib.data.lines import read_lines
 from lib.engine.neighbours import both_ways
-from lib.evaluation.bitext import f1_of, held_out_counts, tuned_threshold
 from lib.laser import Neighbours, mine
 from lib.laser.mining import MARGINS, RETRIEVALS
+from sentlab.cli.main import main
+from sentlab.evaluation.bitext import f1_of, held_out_counts, tuned_threshold
+from sentlab.readers import bitext
+from sentlab.readers.lines import read_lines
 
 
 def brute_force(x, y, k, margin, retrieval):

@@ -8,11 +8,12 @@ import pytest
 from sklearn.metrics import r2_score
 
 import lib
-from lib.data import benchmarks, languages, parallel
-from lib.data.source import Data
 from lib.engine.training import Recipe
-from lib.evaluation.retrieval import language_share, retrieval_hits
-from lib.evaluation.transfer import Documents, features, transfer_hits
+from sentlab.data import languages, parallel
+from sentlab.data.source import Data
+from sentlab.evaluation.retrieval import language_share, retrieval_hits
+from sentlab.evaluation.transfer import Documents, features, transfer_hits
+from sentlab.studies.laser import benchmarks
 
 
 def table(*pairs):

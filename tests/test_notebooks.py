@@ -6,11 +6,11 @@ import nbformat
 import pytest
 import torch
 
-from lib.cli import main
-from lib.course import record
-from lib.course.exercises import feedback
-from lib.course.parameters import declared
-from lib.course.runner import lessons
+from sentlab.cli.main import main
+from sentlab.lesson.exercises import feedback
+from sentlab.runner import record
+from sentlab.runner.jobs import lessons
+from sentlab.runner.parameters import declared
 
 ROOT = Path(__file__).parents[1]
 LESSONS = list(lessons().values())

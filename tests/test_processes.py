@@ -12,8 +12,8 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from lib.cli import main
 from lib.launch import loopback
+from sentlab.cli.main import main
 
 # Five pairs an update, so the shares differ in pairs and in tokens; the last of an epoch has only one.
 # LASER's examples are batches of unequal numbers of tokens, read from memory-mapped files.
@@ -22,9 +22,9 @@ import json, os, pathlib, signal, torch, lib
 from dataclasses import replace
 from safetensors.torch import save_file
 from lib import launch
-from lib.course import laser_lab
-from lib.data import parallel
-from lib.data.source import Data
+from sentlab.studies.laser import lab as laser_lab
+from sentlab.data import parallel
+from sentlab.data.source import Data
 from lib.engine.cache import Stages
 from lib.engine.training import Recipe, train
 from lib.sbert import Regression
@@ -87,7 +87,7 @@ def test_encode_under_torchrun_keeps_the_order(tiny, encoder, texts, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     launcher = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
-    command = [f"--master-port={port}", "-m", "lib.cli", "encode", tiny(), "texts.txt", "-o", "v.npy"]
+    command = [f"--master-port={port}", "-m", "sentlab", "encode", tiny(), "texts.txt", "-o", "v.npy"]
     result = subprocess.run(
         [sys.executable, *launcher, *command], cwd=tmp_path, env=os.environ | loopback(), capture_output=True
     )

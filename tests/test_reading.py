@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 
 import lib
-from lib.data import formats, lines
-from lib.data.texts import read_texts
+from sentlab.readers import formats, lines
+from sentlab.readers.texts import read_texts
 
 ROWS = [
     ("The café shuts at six, I think.", 'He said "soon"; it was not.', 0.0),

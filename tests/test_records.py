@@ -4,8 +4,8 @@ import json
 import re
 from pathlib import Path
 
-from lib.course import record
-from lib.course.claims import CLAIMS
+from sentlab.runner import record
+from sentlab.studies.registry import CLAIMS
 
 ROOT = Path(__file__).parents[1]
 

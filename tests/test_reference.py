@@ -8,9 +8,9 @@ import pytest
 from sentence_transformers import SentenceTransformer
 
 import lib
-from lib.data.source import Data
-from lib.evaluation.similarity import spearman
 from lib.sbert import BiEncoder
+from sentlab.data.source import Data
+from sentlab.evaluation.similarity import spearman
 
 WHERE = os.environ.get("SENTLAB_TEST_DATA")
 BERT, MINILM = "google-bert/bert-base-uncased", "sentence-transformers/all-MiniLM-L6-v2"

@@ -6,12 +6,12 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from lib.cli import main
-from lib.course.claims import CLAIMS, PUBLISHED
-from lib.report import cells
-from lib.report.headlines import headlines
-from lib.report.runs import find
-from lib.report.scoreboard import pooled, results
+from sentlab.cli.main import main
+from sentlab.report import cells
+from sentlab.report.headlines import headlines
+from sentlab.report.runs import find
+from sentlab.report.scoreboard import pooled, results
+from sentlab.studies.registry import CLAIMS, PUBLISHED
 
 ROOT = Path(__file__).parents[1]
 

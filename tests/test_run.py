@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from lib import InputError
-from lib.course import record
-from lib.course.run import Run
-from lib.evaluation.intervals import Estimate
-from lib.evaluation.verdicts import Condition
+from sentlab.lesson.run import Run
+from sentlab.runner import record
+from sentlab.trials.intervals import Estimate
+from sentlab.trials.verdicts import Condition
 
 
 @pytest.fixture
@@ -46,6 +46,7 @@ def test_the_folder_the_record_and_who_earns_verdicts(
     claims = [(c["id"], c["verdict"], c["effect"], c["interval"]) for c in result["claims"]]
     assert claims == ([("S1", "inconclusive", 1, [-1, 3])] if judged else [])
     fields = "format notebook profile parameters data versions hardware seconds peak_memory_mb metrics claims"
+    fields += " effects"
     assert list(result) == fields.split() and str(tmp_path) not in json.dumps(result)
 
 

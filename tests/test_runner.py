@@ -7,8 +7,8 @@ import sys
 import nbformat
 import pytest
 
-from lib.cli import main
-from lib.course.parameters import folder_name
+from sentlab.cli.main import main
+from sentlab.runner.parameters import folder_name
 
 PARAMETERS = """
 epochs: int = 1
@@ -37,7 +37,7 @@ def notebook(tmp_path, monkeypatch):
 @pytest.mark.parametrize("arguments", [["--help"], ["run", "--help"], ["run", "02", "-p", "epoch", "5"]])
 def test_help_and_argument_errors_import_nothing_heavy(arguments):
     result = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "lib.cli", *arguments], capture_output=True, text=True
+        [sys.executable, "-X", "importtime", "-m", "sentlab", *arguments], capture_output=True, text=True
     )
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "argparse" in imported and not imported & {"torch", "pandas", "papermill"}
@@ -129,7 +129,7 @@ def test_progress_goes_to_the_terminal_and_not_into_the_notebook(notebook, tmp_p
         "    bar.delay = bar.mininterval = 0\n"
         "    for _ in range(10_000): bar.update()"
     )
-    result = subprocess.run([sys.executable, "-m", "lib.cli", "run", file], capture_output=True, text=True)
+    result = subprocess.run([sys.executable, "-m", "sentlab", "run", file], capture_output=True, text=True)
     assert "many steps: 5000/10000" in result.stderr
     assert nbformat.read(tmp_path / "papermill_runs/quick/mine.ipynb", 4).cells[-1].outputs == []
 

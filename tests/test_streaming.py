@@ -8,13 +8,13 @@ import pytest
 from filelock import FileLock
 
 import lib
-from lib.cli import main
-from lib.data import lines
 from lib.engine.approximate import near_k, recall
-from lib.engine.cache import Stages
 from lib.engine.model import TextModel
 from lib.engine.neighbours import top_k
-from lib.workbench import streaming
+from sentlab.cli.main import main
+from sentlab.readers import lines
+from sentlab.trials.cache import Stages
+from sentlab.workbench import streaming
 
 TEXTS = [f"{'ab ' * (i % 7)}{chr(97 + i % 26)}" for i in range(50)]
 

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from lib import InputError
-from lib.data.source import Data
-from lib.data.splits import disjoint_split, sentences
-from lib.data.tasks import TASKS, load_domain, load_task
+from sentlab.data.source import Data
+from sentlab.data.splits import disjoint_split, sentences
+from sentlab.studies.augsbert.tasks import TASKS, load_domain, load_task
 
 
 def assert_apart(*sides):

@@ -9,10 +9,11 @@ import torch
 from transformers import get_linear_schedule_with_warmup
 
 import lib
-from lib.engine.cache import Stages
+from lib.engine.device import set_run_seed
 from lib.engine.training import Recipe, batches, train
 from lib.errors import TrainingDiverged
 from lib.sbert import Regression
+from sentlab.trials.cache import Stages
 
 RECIPE = Recipe(epochs=2, batch_size=4, learning_rate=1e-3, evaluations=3)
 
@@ -115,9 +116,9 @@ def test_impossible_requests_are_refused(encoder):
         Recipe(epochs=0)
 
 
-def test_a_runs_seed_gives_other_weights_and_its_own_cache_entry(tiny, pairs, monkeypatch):
+def test_a_runs_seed_gives_other_weights_and_its_own_cache_entry(tiny, pairs):
     losses = []
-    for seed in ("0", "7", "7"):
-        monkeypatch.setenv("SENTLAB_SEED", seed)
+    for seed in (0, 7, 7):
+        set_run_seed(seed)
         losses.append(Stages().train(Regression(lib.load(tiny())), pairs, RECIPE).losses)
     assert losses[0] != losses[1] == losses[2] == train(Regression(lib.load(tiny())), pairs, RECIPE).losses

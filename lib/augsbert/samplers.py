@@ -11,9 +11,9 @@ import pandas as pd
 
 from lib.augsbert.density import keep_by_density, keep_by_ratio
 from lib.augsbert.terms import terms
+from lib.engine.encoder import SentenceEncoder
 from lib.engine.neighbours import top_k
 from lib.errors import InputError
-from lib.evaluation.similarity import Encoder
 
 Proposals = Iterator[tuple[int, int]]
 
@@ -117,7 +117,7 @@ def _best_hits(scores: np.ndarray, k: int) -> list[int]:
 class Semantic(Sampler):
     """Each sentence with its k nearest by cosine, according to a bi-encoder trained on gold."""
 
-    encoder: Encoder
+    encoder: SentenceEncoder
     k: int = 3
 
     def propose(self, sentences: list[str]) -> Proposals:

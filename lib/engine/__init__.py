@@ -1,1 +1,1 @@
-"""What all the papers share: padding-free batches, training, neighbours and the stage cache."""
+"""What all the papers share: padding-free batches, the training loop, neighbours and devices."""

@@ -8,6 +8,8 @@ import torch
 
 from lib.errors import InputError
 
+_run_seed = 0
+
 
 def pick_device(name: str | None = None) -> torch.device:
     """The named device, else `SENTLAB_DEVICE`, else the first of CUDA, MPS and CPU."""
@@ -42,10 +44,13 @@ def device_of(model: torch.nn.Module) -> torch.device:
 
 
 def run_seed() -> int:
-    """`sentlab run --seed`, which gives a whole run other random numbers."""
-    if not (text := os.environ.get("SENTLAB_SEED") or "0").isdecimal() or int(text) > 10**6:
-        raise InputError(f"SENTLAB_SEED must be a whole number from 0 to a million, not {text!r}.")
-    return int(text)
+    return _run_seed
+
+
+def set_run_seed(seed: int) -> None:
+    """Like `torch.manual_seed`, for a whole run: every seed that is used from now on gives other numbers."""
+    global _run_seed
+    _run_seed = seed
 
 
 def shifted(seed: int) -> int:

@@ -9,11 +9,11 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from lib.engine.device import autocast, device_of, evaluating, precision
-from lib.engine.linear import prepacked
+from lib.engine.fast.linear import prepacked
+from lib.engine.fast.vocabulary import only_rows
 from lib.engine.packing import Packed, Tokens, pack, token_batches
 from lib.engine.progress import progress
 from lib.engine.text import Text, TextReader
-from lib.engine.vocabulary import only_rows
 
 BatchRows = Generator[tuple[list[int], np.ndarray], None, None]
 CHUNK = 16_384  # texts tokenised at a time, which bounds the memory that token lists take

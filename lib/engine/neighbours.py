@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from lib.engine.device import pick_device
 from lib.engine.disk import Chosen
-from lib.engine.linear import dot_products
+from lib.engine.fast.linear import dot_products
 from lib.engine.progress import progress
 from lib.errors import InputError
 

@@ -23,7 +23,7 @@ from lib import launch
 from lib.engine import checkpoint as checkpoints
 from lib.engine import processes
 from lib.engine.checkpoint import History
-from lib.engine.device import autocast, device_of, evaluating, seeded, shifted
+from lib.engine.device import autocast, device_of, evaluating, run_seed, seeded, set_run_seed, shifted
 from lib.engine.progress import progress
 from lib.errors import InputError, TrainingDiverged
 
@@ -108,8 +108,10 @@ def _updates(
     recipe: Recipe,
     steps: range,
     name: str,
+    seed_of_run: int,
 ) -> Iterator[float]:
     """Make each of these updates, and yield its loss. Every process runs this."""
+    set_run_seed(seed_of_run)
     accelerator = Accelerator(
         device_placement=False,
         cpu=launch.count() > 1 and device_of(objective).type == "cpu",
@@ -165,7 +167,7 @@ def train(
         if checkpoint:
             history, best = checkpoints.restore(checkpoint, objective, optimizer)
         start = len(history.losses)
-        job = partial(_updates, objective, optimizer, examples, recipe, range(start, end), name)
+        job = partial(_updates, objective, optimizer, examples, recipe, range(start, end), name, run_seed())
         began, saved = time.perf_counter() - history.seconds, time.perf_counter()
 
         with progress(name, end, initial=start) as bar:

@@ -9,6 +9,7 @@ from lib.engine.encoder import SentenceEncoder
 from lib.engine.packing import Packed
 from lib.engine.text import TextReader
 from lib.errors import InputError
+from lib.folders.writers import save_funnel
 from lib.funnel.groups import in_groups
 from lib.funnel.model import Funnel, Inputs
 from lib.sbert.pooling import POOLINGS
@@ -35,6 +36,4 @@ class FunnelEncoder(SentenceEncoder):
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write a folder that `lib.load` opens."""
-        from lib.funnel.folder import save_funnel
-
         save_funnel(self, folder)

@@ -9,6 +9,7 @@ from torch.nn.utils.rnn import pad_sequence
 from lib.engine.encoder import SentenceEncoder
 from lib.engine.packing import Packed
 from lib.engine.text import TextReader
+from lib.folders.writers import save_laser
 from lib.laser.vocabulary import PAD
 
 
@@ -75,6 +76,4 @@ class LaserEncoder(SentenceEncoder):
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write a folder that `lib.load` opens."""
-        from lib.laser.folder import save_laser
-
         save_laser(self, folder)

@@ -12,6 +12,7 @@ from lib.engine.encoder import SentenceEncoder
 from lib.engine.packing import Packed, token_states
 from lib.engine.text import TextReader
 from lib.errors import InputError
+from lib.folders.writers import save_encoder
 from lib.sbert.pooling import POOLINGS
 
 
@@ -60,6 +61,4 @@ class BiEncoder(SentenceEncoder):
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write a folder that `lib.load` and sentence-transformers both open."""
-        from lib.sbert.folder import save_encoder
-
         save_encoder(self, folder)

@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lib.engine import int8
 from lib.engine.encoder import SentenceEncoder
+from lib.engine.fast import int8
 from lib.engine.model import BatchRows
 from lib.engine.packing import Packed, Tokens, flat_inputs
 from lib.errors import InputError

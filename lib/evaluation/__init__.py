@@ -1,1 +1,0 @@
-"""Metrics, probes, intervals and verdicts."""

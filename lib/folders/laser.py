@@ -1,0 +1,28 @@
+"""Opening a LASER encoder's folder: its sizes, its vocabulary and its weights."""
+
+from pathlib import Path
+
+from safetensors.torch import load_file
+
+from lib.engine.device import pick_device
+from lib.errors import InputError
+from lib.folders.manifest import read_json
+from lib.folders.writers import SHAPE
+from lib.laser.encoder import BiLSTM, LaserEncoder
+from lib.laser.vocabulary import make_reader
+
+
+def load_laser(
+    root: Path, pooling: str | None, layers: int | None, max_length: int | None, device: str | None
+) -> LaserEncoder:
+    config = read_json(root / "laser.json")
+    try:
+        network = BiLSTM(*(config[name] for name in SHAPE))
+        network.load_state_dict(load_file(root / "model.safetensors"))
+        vocabulary = (root / "tokenizer.json").read_text(encoding="utf-8")
+        reader = make_reader(vocabulary, config["max_length"] if max_length is None else max_length)
+    except Exception as error:  # tokenizers raises plain Exception
+        raise InputError(f"The LASER encoder in {root} can't be opened: {error}") from error
+    if pooling not in (None, "max") or layers not in (None, config["layers"]):
+        raise InputError("A LASER encoder is max-pooled from its top layer: leave out pooling and layers.")
+    return LaserEncoder(network, reader).to(pick_device(device)).eval()

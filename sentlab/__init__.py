@@ -1,0 +1,32 @@
+"""All that runs, measures and presents the models of `lib`. Importing this package is instant."""
+
+import warnings
+from collections.abc import Mapping
+from os import PathLike
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def read_pairs(
+    path: str | PathLike[str],
+    text_a: str | int | None = None,
+    text_b: str | int | None = None,
+    label: str | int | None = None,
+    scale: str | tuple[float, float] | None = None,
+    *,
+    labels: str | Mapping[str, float] | None = None,
+    sheet: str | None = None,
+) -> "DataFrame":
+    """A table file's pairs: text_a, text_b, label (from 0 to 1) and row (as numbered in the file).
+
+    Columns go by name or by number from 1, and are found unaided where that is unambiguous.
+    `labels` gives words their values, as in {"bad": 0, "good": 1}. One warning lists the rows left out.
+    """
+    from sentlab.readers.pairs import read_pair_file
+
+    file = read_pair_file(path, text_a, text_b, label, scale, labels, sheet)
+    if remarks := file.remarks():
+        warnings.warn(f"{file.name}: {'; '.join(remarks)}.", stacklevel=2)
+    return file.pairs

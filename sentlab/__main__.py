@@ -1,0 +1,5 @@
+import sys
+
+from sentlab.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,5 @@
+"""The pretrained models that several lessons share."""
+
+TINY = "google/bert_uncased_L-2_H-128_A-2"
+BERT = "google-bert/bert-base-uncased"
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"

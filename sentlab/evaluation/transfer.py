@@ -1,0 +1,102 @@
+"""Zero-shot transfer: a classifier on frozen vectors, trained and tuned on English alone."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import torch
+import torch.nn.functional as F
+from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.preprocessing import normalize
+from torch import Tensor, nn
+
+from lib.engine.device import evaluating, pick_device, seeded
+from lib.engine.training import Objective, Recipe, train
+from sentlab.evaluation.similarity import Encoder
+
+
+def hashed_ngrams(texts: Iterable[str]) -> np.ndarray:
+    """The character n-gram baseline as vectors of a fixed width, which a classifier needs."""
+    counter = HashingVectorizer(analyzer="char_wb", ngram_range=(3, 4), n_features=512, dtype=np.float32)
+    return counter.transform(texts).toarray()
+
+
+@dataclass(frozen=True)
+class Documents:
+    """Encodes a document as the mean of its sentences' vectors."""
+
+    encoder: Encoder
+
+    def encode(self, texts: str | Iterable[str], *, mixed_precision: bool = False) -> np.ndarray:
+        documents = [re.split(r"(?<=\.)\s+|(?<=。)(?=.)", text.strip()) for text in texts]
+        vectors = self.encoder.encode([s for d in documents for s in d], mixed_precision=mixed_precision)
+        parts = np.split(vectors, np.cumsum([len(document) for document in documents])[:-1])
+        return np.stack([part.mean(axis=0) for part in parts])
+
+
+def features(encoder: Encoder | None, table: pd.DataFrame) -> Tensor:
+    """A text's unit vector or, for a pair, (p, h, p·h, |p−h|). The label is the last column."""
+    encode: Callable[..., np.ndarray] = (
+        partial(encoder.encode, mixed_precision=True) if encoder else hashed_ngrams
+    )
+    vectors = [torch.from_numpy(normalize(encode(table[column]))) for column in table.columns[:-1]]
+    if len(vectors) == 1:
+        return vectors[0]
+    p, h = vectors
+    return torch.cat([p, h, p * h, (p - h).abs()], dim=1)
+
+
+class Classifier(Objective):
+    """A network of tanh layers. Its examples are row numbers of `inputs`."""
+
+    def __init__(self, inputs: Tensor, labels: Tensor, hidden: Sequence[int], dropout: float) -> None:
+        super().__init__()
+        # One scale for all features: a nearly constant one is not blown up, in English or elsewhere.
+        self.inputs, self.labels, self.centre = inputs, labels, inputs.mean(dim=0)
+        self.scale = inputs.var(dim=0).mean().sqrt().clamp(min=1e-9)
+        widths = [inputs.shape[1], *hidden]
+        layers = [m for a, b in pairwise(widths) for m in (nn.Dropout(dropout), nn.Linear(a, b), nn.Tanh())]
+        self.layers = nn.Sequential(*layers, nn.Linear(widths[-1], int(labels.max()) + 1))
+
+    def logits(self, inputs: Tensor) -> Tensor:
+        return self.layers((inputs - self.centre) / self.scale)
+
+    def forward(self, rows: Sequence[int]) -> Tensor:
+        return F.cross_entropy(self.logits(self.inputs[list(rows)]), self.labels[list(rows)])
+
+    def hits(self, inputs: Tensor, labels: Tensor) -> np.ndarray:
+        with evaluating(self):
+            return (self.logits(inputs).argmax(dim=1) == labels).cpu().numpy()
+
+    def accuracy(self, inputs: Tensor, labels: Tensor) -> float:
+        return float(self.hits(inputs, labels).mean())
+
+
+def transfer_hits(
+    encoder: Encoder | None,
+    english: pd.DataFrame,
+    dev: pd.DataFrame,
+    tests: Sequence[pd.DataFrame],
+    hidden: Sequence[int],
+    recipe: Recipe,
+    seeds: int = 1,
+) -> np.ndarray:
+    """(seeds, the items of all `tests`): was it classified correctly? No encoder means n-grams."""
+    classes, device = pd.Index(sorted(set(english.iloc[:, -1]))), pick_device()
+
+    def tensors(table: pd.DataFrame) -> tuple[Tensor, Tensor]:
+        labels = torch.from_numpy(classes.get_indexer(table.iloc[:, -1]))
+        return features(encoder, table).to(device), labels.to(device)
+
+    training, tuning, models = tensors(english), tensors(dev), []
+    for seed in range(seeds):
+        with seeded(seed):
+            model = Classifier(*training, hidden, dropout=0.2).to(device)
+        score = partial(model.accuracy, *tuning)
+        train(model, range(len(english)), replace(recipe, seed=seed), dev_score=score, name="classifier")
+        models.append(model)
+    return np.hstack([[model.hits(*test) for model in models] for test in map(tensors, tests)])

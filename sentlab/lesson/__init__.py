@@ -1,0 +1,1 @@
+"""What a notebook calls: its `Run`, display, widgets and the marking of exercises."""

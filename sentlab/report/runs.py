@@ -1,0 +1,94 @@
+"""Finding finished runs, and telling whether their notebook has changed since."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from lib.errors import InputError
+from sentlab.runner import record
+from sentlab.runner.jobs import lessons
+from sentlab.runner.parameters import PROFILES
+
+Cell = dict[str, Any]
+# An --out folder, the papermill_runs in it, one run's folder, or a folder that holds everyone's --out.
+PLACES = ("papermill_runs/*/*.json", "*/*.json", "*.json", "*/papermill_runs/*/*.json")
+
+
+def read_cells(path: Path) -> list[Cell]:
+    try:
+        cells = json.loads(path.read_bytes())["cells"]
+        return [cell | {"source": "".join(cell["source"]), "kind": cell["cell_type"]} for cell in cells]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path} can't be read as a notebook: {error}") from None
+
+
+def _sources(cells: list[Cell], *kinds: str) -> list[str]:
+    own = (cell for cell in cells if "injected-parameters" not in cell.get("metadata", {}).get("tags", []))
+    return [cell["source"] for cell in own if cell["kind"] in kinds]
+
+
+@dataclass
+class Finished:
+    label: str  # the run's folder, after its owner's if there are several
+    path: Path  # of the record
+    record: dict[str, Any]
+
+    @property
+    def notebook(self) -> str:
+        return str(self.record["notebook"])
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        """Empty if only the record was handed in."""
+        executed = self.path.with_suffix(".ipynb")
+        return read_cells(executed) if executed.exists() else []
+
+    @cached_property
+    def changed(self) -> str:
+        """What differs today: "code", "text" or nothing. A notebook beside the runs counts first."""
+        out, name = self.path.absolute().parent.parent.parent, f"{self.path.stem}.ipynb"
+        copies = [out / "notebooks" / name, out / name, lessons().get(self.path.stem)]
+        if not self.cells or not (today := next((path for path in copies if path and path.exists()), None)):
+            return ""
+        now = read_cells(today)
+        kinds = {"code": "code", "markdown": "text"}
+        return next(
+            (word for kind, word in kinds.items() if _sources(now, kind) != _sources(self.cells, kind)), ""
+        )
+
+
+def _is_record(path: Path) -> bool:
+    """Other JSON files may lie about, but one beside its notebook or among the runs must be a record."""
+    if path.with_suffix(".ipynb").exists() or path.absolute().parent.parent.name == "papermill_runs":
+        return True
+    return path.stem in lessons()
+
+
+def find(folders: Sequence[Path]) -> list[Finished]:
+    """Each profile's plain run first, and `laptop` before the others."""
+    paths: dict[Path, Path] = {}
+    for folder in folders:
+        if not folder.is_dir():
+            raise InputError(f"There is no folder {str(folder)!r}.")
+        places = ([path for path in sorted(folder.glob(place)) if _is_record(path)] for place in PLACES)
+        if not (found := next(filter(None, places), None)):
+            raise InputError(
+                f"{folder} holds no finished runs. `sentlab run` writes them to papermill_runs/."
+            )
+        paths |= {path.resolve(): path for path in found}
+    owners = {
+        path: path.parents[1].parent if path.parents[1].name == "papermill_runs" else path.parents[1]
+        for path in paths
+    }
+    several = len(set(owners.values())) > 1
+    runs = [
+        Finished(f"{owners[path].name}/" * several + path.parent.name, path, record.read(given))
+        for path, given in paths.items()
+    ]
+    order = {"laptop": 0, "paper": 1, "quick": 2}
+    return sorted(
+        runs, key=lambda run: (order.get(run.record["profile"], 3), run.path.parent.name not in PROFILES)
+    )

@@ -1,0 +1,77 @@
+"""Writing the site: the scoreboard, the figures, and a page for each executed notebook."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from lib.errors import InputError
+from lib.folders.manifest import manifest, save_folder
+from sentlab.report import cells
+from sentlab.report.runs import Finished, find
+from sentlab.report.scoreboard import Result, results
+from sentlab.studies.registry import CLAIMS, PAPERS, PUBLISHED
+
+KIND = "report"
+
+
+def _page(run: Finished) -> str:
+    """A name that is safe in a path and in a link, whatever the folders were called."""
+    plain = re.sub(r"[^a-z0-9_]+", "-", f"{run.path.stem}-{run.label}".lower())[:80]
+    return f"{plain}-{hashlib.sha256(bytes(run.path)).hexdigest()[:6]}.html"
+
+
+def _number(value: float) -> str:
+    digits = 0 if abs(value) >= 100 else 3 if 0 < abs(value) < 0.1 else 2
+    return f"{value:,.{digits}f}".replace("-", "−")
+
+
+def tally(board: dict[str, list[Result]], letter: str) -> Counter[str]:
+    """How many of a paper's claims have each verdict, by their first result."""
+    firsts = (board[claim][:1] for claim in CLAIMS if claim[0] == letter)
+    return Counter(first[0].verdict if first else "not judged" for first in firsts)
+
+
+def _write(runs: list[Finished], root: Path) -> None:
+    pages = jinja2.Environment(
+        loader=jinja2.PackageLoader("sentlab.report"), autoescape=True, trim_blocks=True
+    )
+    pages.filters |= {"page": _page, "number": _number}
+    (root / "pictures").mkdir()
+    figures: dict[str, list[tuple[str, str]]] = {_page(run): [] for run in runs}
+
+    def save(name: str, template: str, **facts: Any) -> None:
+        (root / name).write_text(pages.get_template(template).render(facts), encoding="utf-8")
+
+    for run in runs:
+
+        def keep(png: bytes, caption: str, page: str = _page(run)) -> str:
+            address = f"pictures/{hashlib.sha256(png).hexdigest()[:16]}.png"
+            (root / address).write_bytes(png)
+            figures[page] += [(address, caption)] * bool(caption)
+            return address
+
+        try:
+            save(_page(run), "notebook.html", run=run, cells=[cells.render(cell, keep) for cell in run.cells])
+        except (TypeError, ValueError, AttributeError, jinja2.UndefinedError) as error:
+            raise InputError(f"The run {run.path} is damaged: {error}") from None
+    board = results(runs)
+    papers = {letter: (name, tally(board, letter)) for letter, name in PAPERS.items()}
+    save(
+        "index.html", "index.html", runs=runs, board=board, papers=papers, claims=CLAIMS, published=PUBLISHED
+    )
+    save("figures.html", "figures.html", runs=runs, figures=figures)
+    save("style.css", "style.css", code=cells.code_style())
+
+
+def build(folders: Sequence[Path], out: Path) -> Path:
+    """Returns the front page. Only an earlier report is replaced."""
+    runs = find(folders)
+    if out.is_file() or (out.is_dir() and any(out.iterdir()) and manifest(out).get("kind") != KIND):
+        raise InputError(f"{out} holds something else. Name a new or empty folder: sentlab report --out DIR")
+    save_folder(out, lambda root: _write(runs, root), kind=KIND)
+    return out / "index.html"

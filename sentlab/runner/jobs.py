@@ -1,0 +1,185 @@
+"""`sentlab run`: check the request, execute each notebook aside, and publish those that succeed."""
+
+import os
+import sys
+import tempfile
+import time
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lib import launch
+from lib.errors import InputError
+from lib.files import write_bytes, write_json
+from sentlab.data import location
+from sentlab.runner import record
+from sentlab.runner.helpers import helpers
+from sentlab.runner.parameters import declared, folder_name, one_of, typed
+from sentlab.runner.seed import VARIABLE as SEED
+
+
+@dataclass
+class Job:
+    notebook: Path
+    profile: str
+    parameters: dict[str, Any]
+    data: str
+    seed: int | None = None
+
+
+@dataclass
+class Outcome:
+    notebook: str
+    seconds: float
+    summary: str
+    paths: list[Path]
+    status: int = 0
+
+
+def lessons() -> dict[str, Path]:
+    """The course's notebooks: inside the package once installed, beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    folder = package / "notebooks" if (package / "notebooks").is_dir() else package.parent / "notebooks"
+    return {path.stem: path for path in sorted(folder.glob("[0-9]*.ipynb"))}
+
+
+def find(name: str) -> Path:
+    """A notebook by number, name or path."""
+    if Path(name).is_file():
+        return Path(name)
+    known = lessons()
+    for stem, path in known.items():
+        number, _, title = stem.partition("_")
+        if name.zfill(2) == number or name in (title, path.name):
+            return path
+    return known[one_of(name, known, "notebook")]
+
+
+def plan(
+    names: list[str],
+    profile: str,
+    given: dict[str, Any],
+    data: str | None,
+    offline: bool,
+    seed: int | None = None,
+) -> list[Job]:
+    """Everything that can be refused without starting a kernel is refused here."""
+    notebooks = {path: declared(path) for path in map(find, names or list(lessons()))}
+    if len({path.stem for path in notebooks}) < len(notebooks):
+        raise InputError(
+            "Two of these notebooks have the same name, so one's results would replace the other's."
+        )
+    for name in given:
+        if name in ("profile", "data", "offline"):
+            raise InputError(f"Set {name} with --{name}, not as a parameter.")
+        one_of(name, dict.fromkeys(known for cell in notebooks.values() for known in cell), "parameter")
+    data = location.choose(data, profile, offline)
+    values = given | {"profile": profile, "offline": offline}
+    return [
+        Job(
+            path,
+            profile,
+            {name: typed(name, value, cell[name].kind) for name, value in values.items() if name in cell},
+            data,
+            seed,
+        )
+        for path, cell in notebooks.items()
+    ]
+
+
+def _publish(job: Job, staging: Path, executed: Path, out: Path, seconds: float) -> Outcome:
+    name = job.notebook.stem
+    records = list(staging.glob("papermill_runs/*/*.json"))
+    if records:
+        folder, result = records[0].parent.name, record.read(records[0])
+    else:  # a reader's own notebook, which made no record
+        changes = {key: value for key, value in job.parameters.items() if key not in ("profile", "offline")}
+        folder = folder_name(job.profile, changes)
+        result = {
+            "format": record.FORMAT,
+            "notebook": name,
+            "profile": job.profile,
+            "parameters": changes,
+            "data": {},
+        }
+        result |= {
+            "versions": record.versions(),
+            "hardware": {},
+            "seconds": round(seconds, 1),
+            "peak_memory_mb": None,
+        }
+        result |= {"metrics": {}, "claims": []}
+    figures, saved = out / "figures" / folder, out / "papermill_runs" / folder / f"{name}.ipynb"
+    drawn = list(staging.glob("figures/*/*"))
+    for figure in drawn:
+        write_bytes(figures / figure.name, figure.read_bytes())
+    write_bytes(saved, executed.read_bytes())
+    write_json(saved.with_suffix(".json"), result)
+    _failure_path(job, out).unlink(missing_ok=True)
+    counts = Counter(claim["verdict"] for claim in result["claims"])
+    summary = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common()) or "no verdicts"
+    return Outcome(name, seconds, summary, [saved, figures] if drawn else [saved])
+
+
+def _failure_path(job: Job, out: Path) -> Path:
+    return out / "papermill_runs" / f"{job.notebook.stem}.failed.ipynb"
+
+
+def _run_one(job: Job, out: Path, processes: int) -> Outcome:
+    from sentlab.runner.kernel import NotebookFailed, execute
+
+    name, began = job.notebook.stem, time.perf_counter()
+    print(f"{name} ({job.profile})", file=sys.stderr, flush=True)
+    with tempfile.TemporaryDirectory(prefix="sentlab-") as scratch:
+        executed = Path(scratch, "notebook.ipynb")
+        # Paths travel in the environment: as parameters they would be saved in the notebook.
+        environment = {
+            **os.environ,
+            "SENTLAB_DATA": job.data,
+            "SENTLAB_OUT": scratch,
+            "SENTLAB_NOTEBOOK": name,
+        }
+        if job.seed is not None:
+            environment[SEED] = str(job.seed)
+        if job.parameters.get("offline"):
+            environment["HF_HUB_OFFLINE"] = "1"
+        try:
+            with helpers(processes, environment) as first:
+                execute(job.notebook, executed, job.parameters, first)
+        except NotebookFailed as failure:
+            print(f"sentlab: {name} failed: {failure}", file=sys.stderr, flush=True)
+            write_bytes(_failure_path(job, out), executed.read_bytes())
+            return Outcome(
+                name,
+                time.perf_counter() - began,
+                "FAILED",
+                [_failure_path(job, out)],
+                2 if failure.bad_input else 1,
+            )
+        return _publish(job, Path(scratch), executed, out, time.perf_counter() - began)
+
+
+def run(jobs: list[Job], out: Path, processes: int = 1) -> int:
+    """Run every job, even after a failure, print the table and return the exit status."""
+    if launch.count() > 1 and (processes > 1 or len(jobs) > 1):
+        raise InputError("Under torchrun or accelerate launch, name one notebook and leave out --processes.")
+    try:  # better now than after an hour of training
+        (out / "papermill_runs").mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=out / "papermill_runs").close()
+    except OSError as error:
+        raise InputError(f"Results can't be written under {out}: {error.strerror}.") from None
+    outcomes = [_run_one(job, out, processes) for job in jobs]
+    table = [("notebook", "time", "verdicts", "output")]
+    table += [
+        (
+            o.notebook,
+            f"{o.seconds // 60:.0f}:{int(o.seconds % 60):02}",
+            o.summary,
+            ", ".join(map(str, o.paths)),
+        )
+        for o in outcomes
+    ]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    print("\n" + "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table))
+    return min((outcome.status for outcome in outcomes if outcome.status), default=0)

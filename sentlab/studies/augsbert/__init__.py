@@ -1,0 +1,1 @@
+"""Augmented SBERT: notebooks 03 and 04."""

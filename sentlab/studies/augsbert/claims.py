@@ -1,0 +1,56 @@
+"""The claims of the Augmented SBERT paper, and its own figures, which the notebooks show beside ours."""
+
+PAPER, FIRST_NOTEBOOK = "Augmented SBERT", 3
+CLAIMS = {
+    "A1": "Given little gold data, a cross-encoder scores above a bi-encoder",
+    "A2": "The scores of random pairs are further from gold's distribution than KDE's and BM25's are",
+    "A3": "Adding BM25 silver pairs improves on gold alone",
+    "A4": "Adding KDE silver pairs improves on gold alone",
+    "A5": "Adding semantic-search silver pairs improves on gold alone",
+    "A6": "Random silver pairs help less than BM25's",
+    "A7": "Adding semantic search to BM25 brings no further gain",
+    "A8": "The best of five seeds at 20% of training ends above the average seed",
+    "A9": "Bi-encoders depend more on the seed than cross-encoders, and so gain more from choosing it",
+    "A10": "Silver pairs from the target domain train a better model than the source domain's gold",
+    "A11": "Adaptation gains more from a general domain to a narrow one than the other way round",
+}
+UNCHECKED = "stated; we could not check its figure"
+PUBLISHED = {  # for the scoreboard, each at the paper's own scale
+    "A1": "+5.7 on Spanish STS and +6.6 on Quora, at second hand",
+    "A2": UNCHECKED,
+    "A3": "+0.9 to +4.9 on five tasks, at second hand",
+    "A4": "−0.1 to +6.0, at second hand",
+    "A5": "−2.0 to +4.3, at second hand",
+    "A6": "BM25 leads by 1.5 to 13.0, at second hand",
+    "A7": "BM25 leads by −1.2 to +6.6, at second hand",
+    "A8": UNCHECKED,
+    "A9": UNCHECKED,
+    "A10": "up to +37",
+    "A11": UNCHECKED,
+}
+EFFECTS: dict[str, tuple[float | None, ...]] = {}
+NOT_BLIND: set[str] = set()  # the design was changed after its test scores were seen
+
+# Thakur et al. (2021), Table 5, from readers' transcriptions that we could not check against the paper.
+AUGSBERT_TABLE_5 = {
+    task: dict(
+        zip(
+            ("gold only", "random", "KDE", "BM25", "semantic", "BM25 + semantic", "teacher"),
+            scores,
+            strict=False,
+        )
+    )
+    for task, scores in {
+        "spanish": (72.07, 62.05, 74.67, 75.08, 74.99, 76.24, 77.74),
+        "bws-cross-topic": (60.54, 59.95, 61.49, 61.48, 61.05, 59.41),
+        "bws-in-topic": (63.77, 64.54, 69.76, 68.63, 68.06, 63.30),
+        "quora": (74.66, 73.42, 79.31, 79.01, 77.20, 72.45, 81.23),
+        "mrpc": (84.39, 82.28, 84.33, 85.46, 82.42, 82.68),
+    }.items()
+}
+
+
+def headline(metrics: dict[tuple[str, str], dict[str, float]], effects: dict[str, float]) -> str:
+    """For the README, from the metrics of each (run, notebook) and the first effect of each claim."""
+    gold, silver = (metrics["laptop", "03"][f"test/{arm}"] for arm in ("gold only", "semantic"))
+    return f"silver pairs from semantic search lift a small student from {gold:.1f} to {silver:.1f}"

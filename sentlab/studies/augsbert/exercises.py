@@ -1,0 +1,87 @@
+"""Checks for the exercises of notebooks 03 and 04."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from sentlab.lesson.marking import Answer, Wrong, expect
+
+
+def _new_pairs(answer: Answer) -> None:
+    proposed = [(0, 1), (2, 2), (1, 0), (3, 0), (2, 4), (1, 3), (4, 2)]
+    pairs = [tuple(sorted(pair)) for pair in answer(proposed, [(0, 3), (3, 1)])]
+    if (2, 2) in pairs:
+        raise Wrong("you kept sentence 2 paired with itself")
+    if gold := {(0, 3), (1, 3)} & set(pairs):
+        raise Wrong(f"{min(gold)} is a gold pair, in one order or the other")
+    if len(set(pairs)) < len(pairs):
+        raise Wrong("you kept both a pair and its mirror, so the teacher would score it twice")
+    expect(sorted(pairs), [(0, 1), (2, 4)])
+
+
+def _keep_probability(answer: Answer) -> None:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        result = np.asarray(answer(np.array([0.5, 2.0, 0.0, 0.0]), np.array([4.0, 0.5, 1.0, 0.0])), float)
+    if np.isnan(result).any():
+        raise Wrong("you divided zero by zero. Where silver is no denser than gold, keep everything")
+    if result.max() > 1:
+        raise Wrong("a probability can't exceed 1")
+    expect(
+        result,
+        [0.125, 1, 0, 1],
+        ([1, 0.25, 1, 1], "your ratio is upside down: it thins what is rare in silver"),
+    )
+
+
+def _honest_f1(answer: Answer) -> None:
+    dev = np.array([0.1, 0.4, 0.5, 0.9]), np.array([0, 0, 1, 1])
+    test = np.array([0.1, 0.2, 0.3, 0.6, 0.7]), np.array([0, 1, 1, 1, 1])
+    expect(
+        answer(*dev, *test),
+        2 / 3,
+        (1.0, "that is the F1 of dev, or of a threshold chosen on test. Choose on dev, report on test"),
+        (0.6, "that is the accuracy, not F1"),
+    )
+
+
+def _leaking_pairs(answer: Answer) -> None:
+    train = [("oak", "elm"), ("ash", "yew")]
+    test = [("fir", "pine"), ("elm", "lime"), ("box", "ash"), ("oak", "elm")]
+    expect(
+        sorted(answer(train, test)),
+        [1, 2, 3],
+        ([3], "you found only whole pairs. One shared question is enough to leak"),
+        ([1, 3], "you looked at only one column of the test pairs"),
+        ([2, 3], "you looked at only one column of the pairs"),
+    )
+
+
+def _recall_at(answer: Answer) -> None:
+    scores = np.array([0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1])
+    labels = np.array([1, 0, 1, 1, 0, 1, 0, 0, 1])
+    expect(
+        answer(scores, labels, 0.25),
+        0.6,
+        (0.2, "you stopped at the first false alarm, but one of four negatives is allowed"),
+        (0.75, "that is the precision. Divide by the number of true duplicates"),
+        (0.8, "you allowed a quarter of all the pairs to be false alarms. It is a quarter of the negatives"),
+    )
+
+
+def _gap_closed(answer: Answer) -> None:
+    expect(
+        answer(20.0, 35.0, 80.0),
+        0.25,
+        (0.4375, "you measured from zero. Measure from the source-only score"),
+        (0.75, "that is the share still open, or the gain relative to the start"),
+    )
+
+
+CHECKS: dict[str, Callable[[Answer], None]] = {
+    "new_pairs": _new_pairs,
+    "keep_probability": _keep_probability,
+    "honest_f1": _honest_f1,
+    "leaking_pairs": _leaking_pairs,
+    "recall_at": _recall_at,
+    "gap_closed": _gap_closed,
+}

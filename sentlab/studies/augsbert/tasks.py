@@ -1,0 +1,83 @@
+"""The pair tasks of Augmented SBERT. No training sentence is in dev or test, so no silver one is."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from sentlab.data.source import Data
+from sentlab.data.splits import disjoint_split, sentences, without
+
+TASKS = ("stsb", "spanish", "bws-in-topic", "bws-cross-topic", "quora", "mrpc")
+# domain -> (catalogue set, the split that we divide anew)
+DOMAINS = {
+    "Quora": ("quora", "train"),
+    "AskUbuntu": ("askubuntu", "train"),
+    "Medical": ("medical_questions", "train"),
+    "Sprint": ("sprint", "validation"),
+    "SuperUser": ("superuser", "train"),
+}
+BWS_DEV, BWS_TEST = ["death penalty"], ["gun control", "school uniforms"]
+
+
+@dataclass
+class Task:
+    train: pd.DataFrame
+    dev: pd.DataFrame
+    test: pd.DataFrame
+    note: str
+
+    @property
+    def binary(self) -> bool:
+        return bool(self.train["label"].isin([0, 1]).all())
+
+
+def _split_anew(pairs: pd.DataFrame, by: str | None = None) -> Task:
+    pieces = [disjoint_split(part) for _, part in pairs.groupby(by)] if by else [disjoint_split(pairs)]
+    train, dev, test = (pd.concat(side, ignore_index=True) for side in zip(*pieces, strict=True))
+    return _separate(train, dev, test, len(pairs), "Split anew")
+
+
+def _separate(train: pd.DataFrame, dev: pd.DataFrame, test: pd.DataFrame, total: int, how: str) -> Task:
+    train = without(train, sentences(dev) + sentences(test))
+    lost = total - len(train) - len(dev) - len(test)
+    return Task(
+        train,
+        dev,
+        test,
+        f"{how}; {lost:,} of {total:,} pairs were dropped to keep the sides' sentences apart.",
+    )
+
+
+def load_domain(data: Data, domain: str) -> Task:
+    return _split_anew(data.pairs(*DOMAINS[domain]))
+
+
+def load_task(data: Data, name: str) -> Task:
+    how = "Official splits"
+    match name:
+        case "quora":
+            return load_domain(data, "Quora")
+        case "bws-in-topic":
+            return _split_anew(data.pairs("bws", "train"), by="topic")
+        case "bws-cross-topic":
+            pairs = data.pairs("bws", "train")
+            topic = pairs["topic"].str.lower()
+            names = sorted(set(topic))
+            dev, test = (
+                (BWS_DEV, BWS_TEST) if set(BWS_DEV + BWS_TEST) <= set(names) else (names[:1], names[1:3])
+            )
+            sides = [pairs[~topic.isin(dev + test)], pairs[topic.isin(dev)], pairs[topic.isin(test)]]
+            how = f"Dev is {dev[0]}, and test is {' and '.join(test)}"
+        case "spanish":
+            sides = [
+                data.pairs("stsb_multi_mt", "train"),
+                data.pairs("stsb_multi_mt", "dev"),
+                data.pairs("sts17", "test"),
+            ]
+            how = (
+                "Machine-translated STSb stands in for the Spanish training and dev pairs of SemEval 2014-15"
+            )
+        case _:
+            source = {"stsb": "stsb", "mrpc": "glue_pairs"}[name]
+            sides = [data.pairs(source, split) for split in ("train", "validation", "test")]
+    return _separate(sides[0], sides[1], sides[2], sum(map(len, sides)), how)

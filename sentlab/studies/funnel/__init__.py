@@ -1,0 +1,1 @@
+"""Funnel-Transformer: notebooks 07 and 08."""

@@ -1,0 +1,1 @@
+"""LASER: notebooks 05 and 06."""

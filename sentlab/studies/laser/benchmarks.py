@@ -1,0 +1,120 @@
+"""The sets on which a multilingual encoder is scored."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from lib.errors import InputError, MissingData
+from sentlab.data import languages
+from sentlab.data.source import Data
+from sentlab.readers.bitext import MiningSet, read_bucc
+from sentlab.readers.lines import read_lines
+
+BUCC_FILES = ("zh-en.dev.zh", "zh-en.dev.en", "zh-en.dev.gold")
+MLDOC = {
+    "en": "english",
+    "de": "german",
+    "es": "spanish",
+    "fr": "french",
+    "it": "italian",
+    "ja": "japanese",
+    "ru": "russian",
+    "zh": "chinese",
+}
+BUCC_SITE = "https://comparable.limsi.fr/bucc2018/bucc2018-task.html"
+
+
+@dataclass(frozen=True)
+class Splits:
+    """Training and tuning are in English alone. The test set is in every language."""
+
+    train: pd.DataFrame
+    dev: pd.DataFrame
+    test: dict[str, pd.DataFrame]
+
+
+@dataclass(frozen=True)
+class Benchmarks:
+    tatoeba: dict[str, pd.DataFrame]  # the columns are the language, then English
+    xnli: Splits
+    topics: Splits
+    bucc: MiningSet | None
+
+    def sentences(self) -> Iterator[str]:
+        """All that an encoder must not train on."""
+        tables = list(self.tatoeba.values())
+        tables += [
+            t.iloc[:, :-1] for task in (self.xnli, self.topics) for t in (task.dev, *task.test.values())
+        ]
+        for table in tables:
+            yield from table.to_numpy(object).ravel()
+        if self.bucc:
+            yield from (*self.bucc.sources, *self.bucc.targets)
+
+
+def load(data: Data, note: Callable[[str], None]) -> Benchmarks:
+    """A language that can't be had is left out, with a `note`."""
+
+    def tests(name: str, configs: dict[str, str]) -> dict[str, pd.DataFrame]:
+        found, failures = {}, {}
+        for language, config in configs.items():
+            try:
+                found[language] = data.table(name, "test", config)
+            except MissingData as error:
+                failures[language] = error
+        if not found:
+            raise next(iter(failures.values()))
+        if failures:
+            note(
+                f"{name} is scored in {len(found)} of its {len(configs)} languages. {[*failures.values()][0]}"
+            )
+        return found
+
+    tatoeba = tests("tatoeba", {languages.short_code(code): f"{code}-eng" for code in languages.TATOEBA})
+    try:
+        nli = data.table("xnli", "train", "en")
+    except MissingData:
+        note("XNLI's English training set is not here, so all_nli stands in for it.")
+        nli = data.table("all_nli", "train")
+    xnli = Splits(nli, data.table("xnli", "validation", "en"), tests("xnli", {x: x for x in languages.XNLI}))
+    topics = Splits(
+        data.table("sib200", "train"),
+        data.table("sib200", "validation"),
+        tests("sib200", {code: config for code, (_, config) in languages.CODES.items()}),
+    )
+    bucc = None
+    if paths := data.files(*BUCC_FILES, credit="Zweigenbaum et al. 2018"):
+        bucc = read_bucc(*paths)
+    else:
+        note(
+            f"BUCC's Chinese-English sample is left out. Get it from {BUCC_SITE}, and put it under files/ "
+            f"in a data folder as {', '.join(BUCC_FILES)}."
+        )
+    return Benchmarks(tatoeba, xnli, topics, bucc)
+
+
+def _documents(path: Path) -> pd.DataFrame:
+    rows = []
+    for number, line in enumerate(read_lines(path), 1):
+        category, tab, text = line.partition("\t")
+        if line.strip() and not tab:
+            raise InputError(f"{path}, line {number}: expected a category, a tab and a document.")
+        if text.startswith(("b'", 'b"')) and text.endswith(text[1]):
+            raise InputError(f"{path}, line {number} holds a Python bytes literal. Write the text as UTF-8.")
+        if line.strip():
+            rows.append((text, category.strip().upper()))
+    if not rows:
+        raise InputError(f"{path} holds no documents.")
+    return pd.DataFrame(rows, columns=["text", "category"])
+
+
+def mldoc(folder: Path) -> Splits:
+    """english.train.1000, english.dev, and whichever of german.test and the like are there."""
+    train, dev = _documents(folder / "english.train.1000"), _documents(folder / "english.dev")
+    paths = {code: folder / f"{name}.test" for code, name in MLDOC.items()}
+    tests = {code: _documents(path) for code, path in paths.items() if path.exists()}
+    if not tests:
+        raise InputError(f"{folder} has no test file, such as german.test.")
+    return Splits(train, dev, tests)

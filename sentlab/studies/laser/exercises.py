@@ -1,0 +1,80 @@
+"""Checks for the exercises of notebooks 05 and 06."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from sentlab.lesson.marking import Answer, Wrong, expect
+
+
+def _merge_once(answer: Answer) -> None:
+    words = {("l", "o", "w"): 1, ("s", "l", "o", "t"): 1, ("a", "n"): 3, ("n", "a", "b"): 1}
+    pair = tuple(answer(words))
+    if pair == ("l", "o"):
+        raise Wrong("you counted each word once. Weight a pair by how often its word occurs")
+    if pair != ("a", "n"):
+        raise Wrong(f"I expected ('a', 'n'), which occurs three times, and got {pair}")
+
+
+def _sampling_shares(answer: Answer) -> None:
+    expect(
+        answer(np.array([900, 100]), 0.5),
+        [0.75, 0.25],
+        ([0.9, 0.1], "those are the corpus's own shares. Raise the sizes to the power alpha first"),
+        ([30, 10], "the shares must add up to 1"),
+        (np.sqrt([0.9, 0.1]), "the shares must add up to 1"),
+    )
+
+
+def _through_english(answer: Answer) -> None:
+    german = [("Snow.", "Schnee."), ("Rain.", "Regen."), ("Rain.", "Es regnet."), ("Fog.", "Nebel.")]
+    pairs = sorted(map(tuple, answer(german, [("Rain.", "Lluvia."), ("Sun.", "Sol."), ("Snow.", "Nieve.")])))
+    if ("Schnee.", "Lluvia.") in pairs:
+        raise Wrong("you paired the lists by position. Match them on their English sentence")
+    if len(pairs) == 2:
+        raise Wrong("one English sentence has two German translations, and you lost one")
+    if pairs != [("Es regnet.", "Lluvia."), ("Regen.", "Lluvia."), ("Schnee.", "Nieve.")]:
+        raise Wrong(f"I expected three (German, Spanish) pairs and got {pairs}")
+
+
+def _search_error(answer: Answer) -> None:
+    sources = np.array([[1, 0], [0.8, 0.6], [0, 1], [-1, 0]])
+    targets = np.array([[1, 0.1], [0.6, 0.8], [-0.1, 1], [8, 6]])
+    expect(
+        answer(sources, targets),
+        50,
+        (0.5, "give the error in %"),
+        (100, "long vectors win your search. Normalise them first"),
+        (25, "you searched from the targets to the sources"),
+    )
+
+
+def _ratio_margin(answer: Answer) -> None:
+    cosines = np.array([[0.8, 0.1, 0.85], [0.1, 0.8, 0.85], [0.1, 0.1, 0.9]])
+    rows, columns = np.array([[0.825], [0.825], [0.5]]), np.array([0.45, 0.45, 0.875])
+    expect(
+        answer(cosines, 2),
+        cosines / ((rows + columns) / 2),
+        (cosines / rows, "dividing a row by one number can't change its winner. Use the columns' means too"),
+        (cosines / (rows + columns), "divide by the mean of the two neighbourhoods, not by their sum"),
+        (cosines - (rows + columns) / 2, "that is the distance margin"),
+    )
+
+
+def _mining_f1(answer: Answer) -> None:
+    expect(
+        answer([(0, 0, 1.3), (1, 5, 1.2), (2, 2, 1.1), (3, 3, 0.9)], {(0, 0), (2, 2), (3, 3), (4, 4)}, 1.0),
+        4 / 7,
+        (2 / 3, "recall is over all gold pairs, even those that were never proposed"),
+        (0.75, "you kept a pair that scores below the threshold"),
+    )
+
+
+CHECKS: dict[str, Callable[[Answer], None]] = {
+    "merge_once": _merge_once,
+    "sampling_shares": _sampling_shares,
+    "through_english": _through_english,
+    "search_error": _search_error,
+    "ratio_margin": _ratio_margin,
+    "mining_f1": _mining_f1,
+}

@@ -1,0 +1,205 @@
+"""What notebooks 05 and 06 share, so that the second finds the first one's models in the cache."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lib import laser
+from lib.engine.checkpoint import History
+from lib.engine.device import pick_device, seeded
+from lib.engine.training import Recipe
+from lib.errors import InputError
+from lib.laser.vocabulary import make_reader, tokenise
+from sentlab.data import parallel
+from sentlab.data.source import subset
+from sentlab.evaluation.retrieval import mean_accuracy
+from sentlab.lesson.run import Run
+from sentlab.studies.laser import benchmarks
+from sentlab.trials.cache import Stages
+
+Tables = dict[str, pd.DataFrame]
+VOCABULARY_SAMPLE = 40_000  # sentences a language, so that a large one can't take all the merges
+MAX_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class Design:
+    """One training run. The defaults are the paper's."""
+
+    languages: Sequence[str]  # beside English
+    targets: Sequence[str] = ("en", "es")
+    merges: int = 50_000
+    embedding: int = 320
+    hidden: int = 512  # in each direction
+    layers: int = 5
+    decoder_hidden: int = 2_048
+    batch_tokens: int = 4_000  # on the longer side
+    batches: int = 32  # in one update
+    updates: int = 0  # 0 means 17 epochs
+    learning_rate: float = 1e-3
+    decay: bool = False  # a short warm-up, then a linear fall to zero
+    weight_decay: float = 0.0
+    dropout: float = 0.1  # in the encoder
+    vector_dropout: float = 0.1
+    word_dropout: float = 0.0  # of the decoder's inputs
+    gain: float = 1.0  # on the embeddings
+    centre: bool = False  # the decoder reads a vector less its batch's mean
+    nli: float = 0.0
+    contrastive: float = 0.0  # not the paper's
+    seed: int = 0
+
+
+PAPER_LOSS, CONTRASTIVE = "the paper's loss", "with contrastive term (not the paper's)"
+NGRAMS = "character n-grams"
+SMALL = Design((), batches=1, decay=True, weight_decay=0.1, gain=16, centre=True, dropout=0.0)
+BASES = {
+    "quick": replace(SMALL, merges=300, embedding=32, decoder_hidden=64, batch_tokens=400, gain=4),
+    "laptop": replace(
+        SMALL,
+        merges=3_000,
+        embedding=128,
+        decoder_hidden=256,
+        batch_tokens=800,
+        vector_dropout=0.2,
+        word_dropout=0.1,
+    ),
+    "paper": Design(()),
+}
+OTHERS = ["it", "ru", "tr", "ar", "zh", "ja"]
+SETTINGS: dict[str, tuple[Any, Any, Any]] = {  # (quick, laptop, paper)
+    "languages": (
+        ["es", "de", "fr"],
+        ["es", "de", "fr"],
+        ["es", "de", "fr", *OTHERS, "pt", "el", "bg", "vi", "ko", "hi", "th", "ur", "sw"],
+    ),
+    "more_languages": (["it", "ru", "zh"], OTHERS, []),
+    "corpus": ("", "", ""),
+    "layers": (1, 1, 5),
+    "hidden": (32, 256, 512),
+    "learning_rate": (1e-2, 2e-3, 1e-3),
+    "updates": (300, 3_500, 0),
+    "contrastive_updates": (200, 3_200, 0),
+}
+
+
+def designs(run: Run, **parameters: Any) -> tuple[dict[str, Design], str]:
+    """The two models of both lessons, and the folder of their text, from a notebook's parameters."""
+    size = run.settings(**{name: (parameters[name], *values) for name, values in SETTINGS.items()})
+    languages = [name for name in dict.fromkeys(size.languages) if name != "en"]
+    if "es" not in languages:
+        raise InputError("Spanish is a target of the decoder, so languages must include es.")
+    wide = [name for name in dict.fromkeys([*languages, *size.more_languages]) if name != "en"]
+    first = replace(
+        BASES[run.profile],
+        languages=languages,
+        layers=size.layers,
+        hidden=size.hidden,
+        learning_rate=size.learning_rate,
+        updates=size.updates,
+    )
+    merges = max(first.merges, min(50_000, first.merges * len(wide) // len(languages)))
+    second = replace(first, languages=wide, merges=merges, contrastive=1.0, updates=size.contrastive_updates)
+    return {PAPER_LOSS: first, CONTRASTIVE: second}, size.corpus
+
+
+def routes_of(design: Design) -> list[tuple[str, str]]:
+    """Every language into every other target. A lone target can be read only by copying it."""
+    sources = ["en", *design.languages]
+    lone = len(design.targets) == 1
+    return [(source, target) for source in sources for target in design.targets if source != target or lone]
+
+
+def build(
+    design: Design, tables: Tables, stages: Stages, inference: pd.DataFrame | None = None
+) -> tuple[laser.Translation, laser.Schedule]:
+    """The untrained model, and its batches, which are read from memory-mapped files."""
+    english = parallel.translations(tables, "en", "en")["source"]
+    columns = [english, *(table["non_english"] for table in tables.values())]
+    sample = [text for column in columns for text in subset(column, VOCABULARY_SAMPLE)]
+    vocabulary = str(stages.array(laser.learn_vocabulary, sample, design.merges))
+    reader = make_reader(vocabulary, MAX_LENGTH)
+
+    pairs = {route: parallel.translations(tables, *route) for route in routes_of(design)}
+    parts = [*pairs.values(), *([] if inference is None else [inference.iloc[:, :2]])]
+    numbers, texts = pd.factorize(np.concatenate([part.to_numpy(object).ravel() for part in parts]))
+    rows = np.split(numbers.reshape(-1, 2), np.cumsum([len(part) for part in parts])[:-1])
+    ids = stages.mapped(tokenise, vocabulary, texts.tolist(), MAX_LENGTH)
+    sentences = laser.Sentences(ids, stages.park(laser.Sentences.of(ids).bounds))
+    routes = [laser.Route(*route, some) for route, some in zip(pairs, rows, strict=False)]
+    labelled = None if inference is None else np.column_stack([rows[-1], inference["label"]])
+    # Centring a batch of one language would hide that language's offset, and so never correct it.
+    schedule = laser.make_schedule(
+        sentences, routes, design.batch_tokens, mixed=design.centre, inference=labelled
+    )
+
+    pieces = len(reader.tokenizer)
+    used = {
+        target: sentences.pieces(np.concatenate([r.pairs[:, 1] for r in routes if r.target == target]))
+        for target in design.targets
+    }
+    with seeded(design.seed):
+        network = laser.BiLSTM(
+            pieces, design.embedding, design.hidden, design.layers, design.gain, design.dropout
+        )
+        sizes = 2 * design.hidden, design.embedding, design.decoder_hidden
+        decoder = laser.Decoder(
+            pieces, used, *sizes, design.gain, design.centre, design.vector_dropout, design.word_dropout
+        )
+        model = laser.Translation(
+            laser.LaserEncoder(network, reader), decoder, design.nli, design.contrastive
+        )
+    return model.to(pick_device()).eval(), replace(schedule, pairs=stages.park(schedule.pairs))
+
+
+def recipe_of(design: Design) -> Recipe:
+    return (Recipe if design.decay else laser.ConstantRate)(
+        epochs=17,
+        steps=design.updates or None,
+        batch_size=design.batches,
+        accumulate=design.batches,
+        learning_rate=design.learning_rate,
+        warmup=0.03,
+        weight_decay=design.weight_decay,
+        clip=5.0,
+        evaluations=10,
+        keep_best=False,
+        seed=design.seed,
+    )
+
+
+class Lab:
+    """The evaluation sets, the parallel text without them, and a cached way to train on it."""
+
+    def __init__(self, run: Run, languages: Sequence[str], folder: str = "") -> None:
+        self.run, self.sets = run, benchmarks.load(run.data, run.note)
+        load = (
+            partial(parallel.from_folder, Path(folder).expanduser())
+            if folder
+            else partial(parallel.published, run.data)
+        )
+        self.corpus = parallel.prepare({name: load(name) for name in languages}, self.sets.sentences())
+
+    def untrained(
+        self, design: Design, tables: Tables | None = None
+    ) -> tuple[laser.Translation, laser.Schedule]:
+        tables = {name: (tables or self.corpus.train)[name] for name in design.languages}
+        inference = parallel.without(self.sets.xnli.train, self.sets.sentences()) if design.nli else None
+        return build(design, tables, self.run.stages, inference)
+
+    def held_out(self, split: str, *languages: str) -> pd.DataFrame:
+        """Up to 1,000 held-out sentences in these languages, and last in English."""
+        return subset(parallel.aligned(getattr(self.corpus, split), languages), 1_000)
+
+    def fit(
+        self, design: Design, name: str, tables: Tables | None = None
+    ) -> tuple[laser.Translation, History]:
+        """The dev score is only watched, on the first three languages. The last weights are kept."""
+        model, schedule = self.untrained(design, tables)
+        dev = [self.held_out("dev", language) for language in design.languages[:3]]
+        score = partial(mean_accuracy, model.encoder, dev)
+        return model, self.run.stages.train(model, schedule, recipe_of(design), score, name)

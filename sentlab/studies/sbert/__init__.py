@@ -1,0 +1,1 @@
+"""Sentence-BERT: notebooks 01 and 02."""

@@ -1,0 +1,77 @@
+"""The claims of the Sentence-BERT paper, and its own figures, which the notebooks show beside ours."""
+
+PAPER, FIRST_NOTEBOOK = "Sentence-BERT", 1
+CLAIMS = {
+    "S1": "Raw BERT's cosines are poor: CLS trails mean pooling, and both trail a word-level baseline",
+    "S2": "A bi-encoder finds the closest pair of 10,000 sentences over 1,000× sooner than a cross-encoder",
+    "S3": "Grouping sentences by length makes encoding faster",
+    "S4": "Training on NLI alone raises STS scores",
+    "S5": "Trained on STSb, a bi-encoder falls less than 3 points short of a cross-encoder",
+    "S6": "With the regression objective, mean pooling is no worse than CLS, and better than max",
+    "S7": "The features (u, v, |u-v|) train a better encoder than (u, v)",
+    "S8": "The triplet objective raises triplet accuracy",
+    "S9": "Vectors trained on NLI transfer to classification better than raw BERT's",
+}
+PUBLISHED = {  # for the scoreboard, each at the paper's own scale
+    "S1": "STSb: CLS 16.5, mean 46.4, GloVe 58.0",
+    "S2": "65 hours against 5 seconds",
+    "S3": "1.89× on a CPU",
+    "S4": "+20.1 over seven sets",
+    "S5": "+0.4 (84.67 against 84.30)",
+    "S6": "STSb dev: +0.8 on CLS, +17.5 on max",
+    "S7": "+14.7 on STSb dev",
+    "S8": "80.4%, against 65% for mean word vectors",
+    "S9": "+2.5 over seven tasks",
+}
+EFFECTS: dict[str, tuple[float | None, ...]] = {}
+NOT_BLIND: set[str] = set()  # the design was changed after its test scores were seen
+
+# Reimers & Gurevych (2019), all with BERT-base.
+STS_SETS = {
+    "STS12": "sts12",
+    "STS13": "sts13",
+    "STS14": "sts14",
+    "STS15": "sts15",
+    "STS16": "sts16",
+    "STSb": "stsb",
+    "SICK-R": "sickr",
+}
+SBERT_TABLE_1 = {
+    name: dict(zip(STS_SETS, scores, strict=True))
+    for name, scores in {
+        "GloVe": (55.14, 70.66, 59.73, 68.25, 63.66, 58.02, 53.76),
+        "mean": (38.78, 57.98, 57.98, 63.15, 61.06, 46.35, 58.40),
+        "cls": (20.16, 30.01, 20.09, 36.88, 38.08, 16.50, 42.63),
+        "NLI": (70.97, 76.53, 73.19, 79.09, 74.30, 77.03, 72.91),
+    }.items()
+}
+SBERT_TABLE_2 = {"untrained": 46.35, "bi-encoder": 84.67, "cross-encoder": 84.30, "NLI, then STSb": 85.35}
+SBERT_TABLE_3 = {"TF-IDF": 42.95, "bi-encoder": 50.65, "cross-encoder": 57.23}  # AFS, cross-topic, Spearman
+SBERT_TABLE_4 = {"triplet": 80.42}
+SBERT_TABLE_5 = {
+    name: dict(zip(("MR", "CR", "SUBJ", "MPQA", "SST", "TREC", "MRPC"), scores, strict=True))
+    for name, scores in {
+        "untrained": (78.66, 86.25, 94.37, 88.66, 84.40, 92.8, 69.45),
+        "NLI": (83.64, 89.43, 94.39, 89.86, 88.96, 89.6, 76.00),
+    }.items()
+}
+SBERT_TABLE_6 = {  # STSb dev, not test
+    "mean": 87.44,
+    "max": 69.92,
+    "cls": 86.62,
+    "u, v": 66.04,
+    "|u-v|": 69.78,
+    "u*v": 70.54,
+    "|u-v|, u*v": 78.37,
+    "u, v, u*v": 77.44,
+    "u, v, |u-v|": 80.78,
+    "u, v, |u-v|, u*v": 80.44,
+}
+SBERT_TABLE_7 = {"padded, any order": 44, "padded, by length": 83}  # sentences a second, on its CPU
+
+
+def headline(metrics: dict[tuple[str, str], dict[str, float]], effects: dict[str, float]) -> str:
+    """For the README, from the metrics of each (run, notebook) and the first effect of each claim."""
+    sbert = metrics["paper_experiments-regression_seeds-1", "02"]["regression/bi-encoder"]
+    theirs = SBERT_TABLE_2["bi-encoder"]
+    return f"at the paper's size, BERT-base scores {sbert:.1f} on STSb (the paper's is {theirs})"

@@ -1,0 +1,1 @@
+"""Notebook 09, which is about the reader's own pairs and tests no paper."""

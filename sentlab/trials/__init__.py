@@ -1,0 +1,1 @@
+"""From arms and seeds to evidence, intervals and verdicts; and the cache beneath them."""

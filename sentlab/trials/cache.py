@@ -1,0 +1,126 @@
+"""The stage cache: dear results, stored under a fingerprint of all that determines them."""
+
+import os
+import sys
+import time
+import zipfile
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from importlib.metadata import version
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+from platformdirs import user_cache_path
+
+from lib import launch
+from lib.engine import disk
+from lib.engine.checkpoint import History
+from lib.engine.device import pick_device, precision, run_seed
+from lib.engine.training import Objective, Recipe, train
+from lib.files import atomic
+from sentlab.trials.fingerprint import fingerprint
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("SENTLAB_CACHE") or user_cache_path("sentlab")).expanduser()
+
+
+def peak_memory_mb() -> float:
+    """The most memory that this process has held."""
+    if sys.platform == "win32":
+        return psutil.Process().memory_info().peak_wset / 2**20
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+class Stages:
+    """Runs each stage once, and keeps count of what a run with an empty cache would cost."""
+
+    def __init__(self) -> None:
+        self.folder = cache_folder() / "stages"
+        self.saved_seconds = 0.0
+        self.peak_memory_mb = 0.0
+        self._seen: set[str] = set()
+
+    def key(self, *inputs: Any) -> str:
+        device = pick_device()
+        libraries = [version(name) for name in ("torch", "transformers", "scikit-learn")]
+        return fingerprint(libraries, device.type, precision(device), run_seed(), *inputs)
+
+    def _account(self, key: str, cold_seconds: float, began: float, memory: float) -> None:
+        if key not in self._seen:  # a cold run would find a repeated stage in the cache too
+            self.saved_seconds += max(0.0, cold_seconds - (time.perf_counter() - began))
+        self._seen.add(key)
+        self.peak_memory_mb = max(self.peak_memory_mb, memory)
+
+    def _read(self, key: str) -> dict[str, np.ndarray] | None:
+        try:
+            with (self.folder / f"{key}.npz").open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+                return dict(arrays)
+        except (OSError, EOFError, ValueError, zipfile.BadZipFile):
+            return None
+
+    def _write(self, key: str, **arrays: Any) -> dict[str, np.ndarray]:
+        with atomic(self.folder / f"{key}.npz") as scratch, scratch.open("wb") as file:
+            np.savez(file, allow_pickle=False, **arrays)
+        return arrays
+
+    def array(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> np.ndarray:
+        """`function(*args, **kwargs)` as an array. The function must not depend on global variables."""
+        key, began = self.key(function, args, kwargs), time.perf_counter()
+        stored = self._read(key)
+        if stored is None:
+            value = np.asarray(function(*args, **kwargs))
+            stored = self._write(
+                key, value=value, seconds=time.perf_counter() - began, memory=peak_memory_mb()
+            )
+        self._account(key, float(stored["seconds"]), began, float(stored["memory"]))
+        return stored["value"]
+
+    def mapped(self, function: Callable[..., Iterable[np.ndarray]], *args: Any) -> np.ndarray:
+        """The blocks of rows that `function(*args)` yields, as one array that stays on disk."""
+        key = self.key(function, args)
+        path = self.folder / f"{key}.npy"
+        if (array := disk.open_mapped(path)) is None:
+            first = next(blocks := iter(function(*args)))
+            with disk.growing(path, key, first.dtype, first.shape[1:]) as file:
+                for block in chain([first], blocks):
+                    file.append(block)
+            array = np.load(path, mmap_mode="r")
+        return array
+
+    def park(self, array: np.ndarray) -> np.ndarray:
+        """The same array, on disk."""
+        return self.mapped(list, [array])
+
+    def train(
+        self,
+        objective: Objective,
+        examples: Sequence[Any],
+        recipe: Recipe,
+        dev_score: partial[float] | None = None,
+        name: str = "training",
+        stop_at: int | None = None,
+    ) -> History:
+        """Train, continue or load. `dev_score` is a `partial`, so that its data joins the key."""
+        key = self.key(train, objective, examples, recipe, dev_score, launch.count())  # dropout differs
+        began = time.perf_counter()
+        for leftover in self.folder.glob(f".{key}.*.part"):  # of a run that was killed while saving
+            leftover.unlink(missing_ok=True)
+        checkpoint = self.folder / f"{key}.safetensors"
+        history = train(
+            objective,
+            examples,
+            recipe,
+            dev_score=dev_score,
+            checkpoint=checkpoint,
+            stop_at=stop_at,
+            name=name,
+        )
+        stored = self._read(key) or self._write(key, memory=peak_memory_mb())
+        self._account(key, history.seconds, began, float(stored["memory"]))
+        return history

@@ -1,0 +1,119 @@
+"""What is wrong with a file of pairs, found before any model loads."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from lib.errors import InputError
+from sentlab.readers.cells import in_rows
+from sentlab.readers.pairs import PairFile
+from sentlab.workbench.split import Split
+
+FEWEST_PAIRS = 60
+FEWEST_OTHERS = 10  # labels that differ from the commonest
+CONFLICT = 0.25  # of the scale
+
+
+@dataclass
+class Audit:
+    file: PairFile
+    pairs: pd.DataFrame  # those that go on, each once
+    findings: dict[str, list[list[int]]]  # by kind: groups of rows that belong together
+
+    @property
+    def binary(self) -> bool:
+        return self.file.binary
+
+    def histogram(self) -> dict[str, int]:
+        """On the file's own scale."""
+        labels, (low, high) = self.pairs["label"], self.file.scale
+        if self.binary:
+            return {"no": int((labels == 0).sum()), "yes": int((labels == 1).sum())}
+        counts, edges = np.histogram(labels, np.arange(6) / 5)
+        ends = [f"{low + (high - low) * edge:.3g}" for edge in edges]
+        return {f"{ends[i]} to {ends[i + 1]}": int(count) for i, count in enumerate(counts)}
+
+    def lines(self) -> list[str]:
+        file, (low, high) = self.file, self.file.scale
+        scale = "yes or no" if self.binary else f"on the scale {low:g}-{high:g}"
+        columns = "Texts: {text_a} and {text_b}. Label: {label}".format(**file.columns)
+        remarks = file.remarks() + [
+            f"{kind}: {in_rows(' & '.join(map(str, rows)) for rows in groups)}"
+            for kind, groups in self.findings.items()
+        ]
+        return [
+            f"{file.name}: {len(file.pairs):,} pairs read, {len(self.pairs):,} to use.",
+            f"{columns}, {scale}.",
+            *(f"{remark[0].upper()}{remark[1:]}." for remark in remarks),
+        ]
+
+    def facts(self) -> dict[str, object]:
+        """The same, with every row number."""
+        return {
+            "file": self.file.name,
+            "columns": self.file.columns,
+            "scale": [float(end) for end in self.file.scale],
+            "binary": self.binary,
+            "read": len(self.file.pairs),
+            "usable": len(self.pairs),
+            "left_out": self.file.left_out,
+            "extra_cells": self.file.overlong,
+            "findings": self.findings,
+            "histogram": self.histogram(),
+        }
+
+    def require(self, pairs: int = FEWEST_PAIRS, others: int = FEWEST_OTHERS) -> None:
+        """Refuse labels that nothing can be learnt from, or measured on."""
+        name, counts = self.file.name, self.pairs["label"].value_counts()
+        if len(counts) == 1:
+            what = {0.0: "negative", 1.0: "positive"}.get(counts.index[0], "given the same label")
+            raise InputError(
+                f"All {len(self.pairs):,} pairs of {name} are {what}. A model learns, and is judged, by "
+                "ranking alike pairs above unlike ones, so the file needs some of both."
+            )
+        if len(self.pairs) < pairs:
+            raise InputError(
+                f"{name} has {len(self.pairs)} usable pairs, too few to measure a gain. It needs at least "
+                f"{pairs}, and a gain of a few points shows only with a thousand or more."
+            )
+        if (rest := len(self.pairs) - counts.iloc[0]) < others:
+            raise InputError(
+                f"All but {rest} pairs of {name} have the same label. At least {others} must differ."
+            )
+
+
+def audit(file: PairFile) -> Audit:
+    """Copies of a pair become its first row, with their mean label. Yes and no take a vote."""
+    pairs, binary = file.pairs, file.binary
+    a, b = ([" ".join(text.casefold().split()) for text in pairs[side]] for side in ("text_a", "text_b"))
+    copies: dict[frozenset[str], list[int]] = {}
+    for i, texts in enumerate(zip(a, b, strict=True)):
+        copies.setdefault(frozenset(texts), []).append(i)
+
+    labels, rows = pairs["label"].to_numpy(), pairs["row"].to_numpy()
+    findings: dict[str, list[list[int]]] = {}
+    kept = {}
+    for key, same in copies.items():
+        kind, label = "", labels[same].mean()
+        if binary and label == 0.5:
+            kind = "conflicting labels, left out"
+        else:
+            kept[same[0]] = round(label) if binary else label
+            if np.ptp(labels[same]) >= CONFLICT:
+                kind = f"conflicting labels, {'the majority taken' if binary else 'averaged'}"
+            elif len(same) > 1:
+                kind = "duplicates, merged" if len({a[i] for i in same}) == 1 else "mirrored pairs, merged"
+            elif len(key) == 1:
+                kind = "a text paired with itself, kept"
+        if kind:
+            findings.setdefault(kind, []).append(rows[same].tolist())
+    merged = pairs.iloc[list(kept)].assign(label=np.array(list(kept.values()), float))
+    return Audit(file, merged.reset_index(drop=True), findings)
+
+
+def data_facts(audits: list[Audit], split: Split) -> dict[str, object]:
+    """What `--check --json` prints. A second audit is that of the user's test file."""
+    sizes = {side: len(pairs) for side, pairs in split.sides().items()}
+    facts = dict(zip(("audit", "test_audit"), (found.facts() for found in audits), strict=False))
+    return {**facts, "split": {**sizes, "left_out": split.left_out}}

@@ -1,0 +1,120 @@
+"""The folder that `sentlab improve` leaves: the model, the figures, the pairs and a report."""
+
+import html
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+from lib.engine.encoder import SentenceEncoder
+from lib.files import write_json
+from lib.folders.manifest import save_folder
+from sentlab.workbench import output
+from sentlab.workbench.audit import Audit, data_facts
+from sentlab.workbench.judging import UNTOUCHED, Board
+
+FORMAT = 1
+USAGE = """```python
+from sentence_transformers import SentenceTransformer
+
+vectors = SentenceTransformer("path/to/this/folder").encode(["one text", "another"])
+```"""
+
+
+def short_name(model: str | os.PathLike[str]) -> str:
+    """A folder goes by its name: results get passed around, and its path is nobody's business."""
+    return Path(model).resolve().name if Path(model).expanduser().is_dir() else str(model)
+
+
+@dataclass
+class Result:
+    audits: list[Audit]  # of the pairs, and of the user's test file if there is one
+    board: Board
+    base_model: str
+    teacher: str | None
+    silver: pd.DataFrame | None
+    notes: list[str]
+
+    def __post_init__(self) -> None:
+        self.verdict, board = self.board.verdict(), self.board
+        if board.binary:
+            cut = board.threshold(self.verdict.keep)
+            self.notes = [f"Call a pair a match if its cosine is {cut:.4f} or more.", *self.notes]
+        if board.groups is None:
+            self.notes = [
+                *self.notes,
+                "The test pairs form only a few groups of shared sentences. The interval takes them to be "
+                "independent, so it may be too narrow.",
+            ]
+
+    def facts(self) -> dict[str, Any]:
+        verdict, scores = self.verdict, self.board.facts()
+        return {
+            "format": FORMAT,
+            "verdict": "gain" if verdict.improved else "no_gain",
+            "summary": str(verdict),
+            "metric": verdict.metric,
+            "winner": verdict.winner,
+            "saved": verdict.keep,
+            "gain": round(verdict.gain.value, 4),
+            "interval": [round(verdict.gain.low, 4), round(verdict.gain.high, 4)],
+            "threshold": scores[verdict.keep].get("threshold"),
+            "scores": scores,
+            "base_model": self.base_model,
+            "teacher": self.teacher,
+            "silver_pairs": 0 if self.silver is None else len(self.silver),
+            "notes": self.notes,
+        } | data_facts(self.audits, self.board.split)
+
+    def errors(self) -> pd.DataFrame:
+        """With labels on the file's own scale."""
+        worst, (low, high) = self.board.worst(self.verdict.keep), self.audits[-1].file.scale
+        return worst.assign(label=low + (high - low) * worst["label"])
+
+    def card(self) -> str:
+        table, base = self.board.table(), html.escape(self.base_model)
+        rows = [[table.columns.name, *table.columns], ["---"] * (1 + table.shape[1]), *table.itertuples()]
+        origin = (
+            f"This is {base}, unchanged."
+            if self.verdict.keep == UNTOUCHED
+            else f"This is {base}, trained with sentlab on {len(self.board.split.train):,} labelled pairs."
+        )
+        parts = [
+            "---\nlibrary_name: sentence-transformers\npipeline_tag: sentence-similarity\n---",
+            f"# A sentence encoder\n\n{origin} The original's licence applies.",
+            f"{self.verdict} It was judged only on {len(self.board.split.test):,} held-out pairs.",
+            "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows),
+            *map(html.escape, self.notes),
+            USAGE,
+        ]
+        return "\n\n".join(parts) + "\n"
+
+    def page(self) -> str:
+        facts = self.facts()
+        low = min(score["low"] for score in facts["scores"].values())
+        high = max(score["high"] for score in facts["scores"].values())
+        templates = jinja2.Environment(loader=jinja2.PackageLoader("sentlab.workbench"), autoescape=True)
+        return templates.get_template("report.html").render(
+            facts,
+            table=self.board.table(),
+            errors=self.errors(),
+            findings=[line for found in self.audits for line in found.lines()] + self.board.split.lines(),
+            place=lambda score: round(10 + 220 * (score - low) / max(high - low, 1e-9)),
+        )
+
+    def save(self, folder: Path, model: SentenceEncoder) -> None:
+        def write(root: Path) -> None:
+            model.save(root / "model")
+            (root / "model/README.md").write_text(self.card(), encoding="utf-8")
+            (root / "report.html").write_text(self.page(), encoding="utf-8")
+            write_json(root / "metrics.json", self.facts())
+            sides = [pairs.assign(side=side) for side, pairs in self.board.split.sides().items()]
+            nothing = pd.DataFrame(columns=["text_a", "text_b", "label"])
+            output.write_csv(root / "split.csv", pd.concat(sides))
+            output.write_csv(root / "silver.csv", nothing if self.silver is None else self.silver)
+            output.write_csv(root / "errors.csv", self.errors())
+
+        save_folder(folder, write, kind=output.RESULT)
