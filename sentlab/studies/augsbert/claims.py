@@ -1,5 +1,7 @@
 """The claims of the Augmented SBERT paper, and its own figures, which the notebooks show beside ours."""
 
+from statistics import fmean
+
 PAPER, FIRST_NOTEBOOK = "Augmented SBERT", 3
 CLAIMS = {
     "A1": "Given little gold data, a cross-encoder scores above a bi-encoder",
@@ -28,8 +30,6 @@ PUBLISHED = {  # for the scoreboard, each at the paper's own scale
     "A10": "up to +37",
     "A11": UNCHECKED,
 }
-EFFECTS: dict[str, tuple[float | None, ...]] = {}
-NOT_BLIND: set[str] = set()  # the design was changed after its test scores were seen
 
 # Thakur et al. (2021), Table 5, from readers' transcriptions that we could not check against the paper.
 AUGSBERT_TABLE_5 = {
@@ -48,6 +48,29 @@ AUGSBERT_TABLE_5 = {
         "mrpc": (84.39, 82.28, 84.33, 85.46, 82.42, 82.68),
     }.items()
 }
+
+
+def _gain(better: str, worse: str) -> float:
+    """The paper does not use STSb, our main task, so this is the mean over its tasks that have both."""
+    return fmean(task[better] - task[worse] for task in AUGSBERT_TABLE_5.values() if better in task)
+
+
+EFFECTS: dict[str, tuple[float | None, ...]] = {  # the paper's own, for each of a claim's conditions
+    "A1": (_gain("teacher", "gold only"),),
+    "A2": (None, None),
+    "A3": (_gain("BM25", "gold only"),),
+    "A4": (_gain("KDE", "gold only"),),
+    "A5": (_gain("semantic", "gold only"),),
+    "A6": (_gain("BM25", "random"),),
+    "A7": (_gain("BM25", "BM25 + semantic"),),
+    "A8": (None, None),
+    "A9": (None, None),
+    "A10": (None,),  # we know only its largest gain, and ours is a mean
+    "A11": (None,),
+}
+UNITS = {"A2": "Wasserstein distance"}  # where an effect is neither in points nor a ratio
+# Notebook 03's amount of gold was raised after its test scores were seen.
+NOT_BLIND = {"A1", "A2", "A3", "A4", "A5", "A6", "A7", "A8", "A9"}
 
 
 def headline(metrics: dict[tuple[str, str], dict[str, float]], effects: dict[str, float]) -> str:

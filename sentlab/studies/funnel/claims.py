@@ -27,8 +27,6 @@ PUBLISHED = {  # for the scoreboard, each at the paper's own scale
     "F10": "argued, not tested",
     "F11": "+0.6 on GLUE",
 }
-EFFECTS: dict[str, tuple[float | None, ...]] = {}
-NOT_BLIND: set[str] = set()  # the design was changed after its test scores were seen
 
 # Dai et al. (2020).
 FUNNEL_TABLE_1 = {  # layout -> (the flat model beside it, FLOPs and parameters as shares of that one's)
@@ -51,6 +49,29 @@ FUNNEL_GAPS = {  # GLUE average less B6-6-6's: Table 6, and Table 1 for the last
     "flat": -0.9,
     "shared layers": -0.6,
 }
+FUNNEL_TABLE_2 = {"L12": 85.4, "B6-6-6": 86.0}  # GLUE average after ELECTRA's pretraining
+
+
+def _leads(*rivals: str) -> tuple[float, ...]:
+    return tuple(-FUNNEL_GAPS[rival] for rival in rivals)
+
+
+EFFECTS: dict[str, tuple[float | None, ...]] = {  # the paper's own, for each of a claim's conditions
+    "F1": (None, None),  # these are our gaps to its figures
+    "F2": (1 / FUNNEL_TABLE_11["B4-4-4"], 1 / FUNNEL_TABLE_11["B6-6-6"]),
+    "F3": _leads("flat"),
+    "F4": _leads("max pooling", "top-attention"),
+    "F5": _leads("no separate [CLS]"),
+    "F6": _leads("no pool-query-only"),
+    "F7": _leads("absolute positions"),
+    "F8": _leads("two blocks", "four blocks"),
+    "F9": _leads("shared layers"),
+    "F10": (None,),
+    "F11": (FUNNEL_TABLE_2["B6-6-6"] - FUNNEL_TABLE_2["L12"],),
+}
+UNITS = {"F1": "share of the flat model's", "F10": "nats"}  # where an effect is neither in points nor a ratio
+# The fine-tuning rate was lowered after the test scores were seen. F10 is measured before fine-tuning.
+NOT_BLIND = {"F3", "F4", "F5", "F6", "F7", "F8", "F9", "F11"}
 
 
 def headline(metrics: dict[tuple[str, str], dict[str, float]], effects: dict[str, float]) -> str:

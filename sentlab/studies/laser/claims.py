@@ -23,8 +23,6 @@ PUBLISHED = {  # for the scoreboard, each at the paper's own scale
     "L8": "MLDoc: 77.3 to 84.8 in es, fr and de",
     "L9": "BUCC de: F1 96.2, against 76.9 for an earlier system with no margin",
 }
-EFFECTS: dict[str, tuple[float | None, ...]] = {}
-NOT_BLIND: set[str] = set()  # the design was changed after its test scores were seen
 
 # Artetxe & Schwenk (2019): 93 languages, 223 million pairs.
 LASER_TATOEBA = {  # Table 1: error in %, into English and out of it
@@ -57,6 +55,24 @@ LASER_MLDOC = dict(  # Table 3
     )
 )
 LASER_BUCC = {"de": 96.19, "fr": 93.91, "zh": 92.27}  # Table 4, test F1
+LASER_DEPTH = {1: 37.96, 3: 28.95, 5: 26.31}  # its ablations: Tatoeba error in %, by layers
+LASER_NLI_LOSS = {0: (73.67, 69.92), 2: (74.65, 67.75)}  # XNLI in English and elsewhere, by the loss's weight
+
+EFFECTS: dict[str, tuple[float | None, ...]] = {  # the paper's own, for each of a claim's conditions
+    # Where there is none, the paper does not score our rival: an untrained encoder, n-grams, the majority
+    # class, one target language, or the same encoder with plain cosine.
+    "L1": (None, None),
+    "L2": (None, None),
+    "L3": (None,),
+    "L4": (LASER_DEPTH[1] - LASER_DEPTH[3],),
+    "L5": (LASER_NLI_LOSS[2][0] - LASER_NLI_LOSS[0][0], LASER_NLI_LOSS[0][1] - LASER_NLI_LOSS[2][1]),
+    "L6": (None,),
+    "L7": (None, None),
+    "L8": (None, None),
+    "L9": (None, None, None),
+}
+# Notebook 05's batch size and updates were cut, to save time, after an earlier run's test scores were seen.
+NOT_BLIND = {"L1", "L2", "L3", "L4", "L5", "L6"}
 
 
 def headline(metrics: dict[tuple[str, str], dict[str, float]], effects: dict[str, float]) -> str:

@@ -1,5 +1,7 @@
 """The claims of the Sentence-BERT paper, and its own figures, which the notebooks show beside ours."""
 
+from statistics import fmean
+
 PAPER, FIRST_NOTEBOOK = "Sentence-BERT", 1
 CLAIMS = {
     "S1": "Raw BERT's cosines are poor: CLS trails mean pooling, and both trail a word-level baseline",
@@ -23,8 +25,6 @@ PUBLISHED = {  # for the scoreboard, each at the paper's own scale
     "S8": "80.4%, against 65% for mean word vectors",
     "S9": "+2.5 over seven tasks",
 }
-EFFECTS: dict[str, tuple[float | None, ...]] = {}
-NOT_BLIND: set[str] = set()  # the design was changed after its test scores were seen
 
 # Reimers & Gurevych (2019), all with BERT-base.
 STS_SETS = {
@@ -68,6 +68,26 @@ SBERT_TABLE_6 = {  # STSb dev, not test
     "u, v, |u-v|, u*v": 80.44,
 }
 SBERT_TABLE_7 = {"padded, any order": 44, "padded, by length": 83}  # sentences a second, on its CPU
+
+
+def _gain(table: dict[str, dict[str, float]], better: str, worse: str) -> float:
+    return fmean(table[better].values()) - fmean(table[worse].values())
+
+
+_STSB = {name: scores["STSb"] for name, scores in SBERT_TABLE_1.items()}
+EFFECTS: dict[str, tuple[float | None, ...]] = {  # the paper's own, for each of a claim's conditions
+    # Its word-level baseline is GloVe, and ours TF-IDF.
+    "S1": (_STSB["mean"] - _STSB["cls"], _STSB["GloVe"] - _STSB["mean"], _STSB["GloVe"] - _STSB["cls"]),
+    "S2": (65 * 3600 / 5,),  # 65 hours against 5 seconds, on a V100
+    "S3": (SBERT_TABLE_7["padded, by length"] / SBERT_TABLE_7["padded, any order"],),
+    "S4": (_gain(SBERT_TABLE_1, "NLI", "mean"),),
+    "S5": (SBERT_TABLE_2["bi-encoder"] - SBERT_TABLE_2["cross-encoder"],),
+    "S6": (SBERT_TABLE_6["mean"] - SBERT_TABLE_6["cls"], SBERT_TABLE_6["mean"] - SBERT_TABLE_6["max"]),
+    "S7": (SBERT_TABLE_6["u, v, |u-v|"] - SBERT_TABLE_6["u, v"],),
+    "S8": (None,),  # it has no score for the untrained encoder
+    "S9": (_gain(SBERT_TABLE_5, "NLI", "untrained"),),
+}
+NOT_BLIND = {"S5"}  # its gate was added after the test scores were seen
 
 
 def headline(metrics: dict[tuple[str, str], dict[str, float]], effects: dict[str, float]) -> str:
