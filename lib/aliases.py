@@ -34,7 +34,7 @@ HOMES = {  # where several have a name, the last one's counts
     "lib.course.needs": "sentlab.studies.needs",
     "lib.course.offline": "sentlab.lesson.offline",
     "lib.course.parameters": "sentlab.runner.parameters",
-    "lib.course.plots": "sentlab.lesson.plots",
+    "lib.course.plots": "sentlab.studies.sbert.plots sentlab.lesson.plots",
     "lib.course.record": "sentlab.runner.record",
     "lib.course.run": "sentlab.lesson.run",
     "lib.course.runner": "sentlab.runner.jobs",

@@ -1,14 +1,22 @@
-"""The course's figures. A model keeps its colour from notebook to notebook."""
+"""The theme, and the figures that several papers share. A model keeps its colour from notebook to notebook.
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+seaborn draws from tidy tables. The whiskers are matplotlib's, since our intervals are already computed.
+"""
+
+import re
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle
+from typing import Any, Final
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
 from lib.engine.checkpoint import History
 from sentlab.trials.intervals import Arm, Estimate
@@ -23,6 +31,9 @@ BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY = (
     "#D55E00",
     "#888888",
 )
+CYCLE = (BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY)
+MARKERS = "os^vPX<>p*hd"  # the wide diamond is the paper's
+INK = "#333333"
 COLOURS = {
     "TF-IDF": GREY,
     "majority class": GREY,
@@ -53,22 +64,29 @@ PAPER: dict[str, Any] = {
     "markersize": 6,
 }
 SPEARMAN = "Spearman ρ × 100"
+_DIFFERENCE = re.compile(r"\b(difference|gain)s?\b| − ", re.IGNORECASE)
 
 
 def use_style() -> None:
-    plt.rcParams.update(
-        {
+    sns.set_theme(
+        context="paper",
+        font_scale=1.1,
+        style="ticks",
+        palette=list(CYCLE),
+        font="DejaVu Sans",  # comes with matplotlib, and has ρ, − and →
+        color_codes=False,
+        rc={
             "figure.dpi": 110,
             "figure.constrained_layout.use": True,
             "axes.spines.top": False,
             "axes.spines.right": False,
-            "axes.axisbelow": True,
             "axes.titlesize": 11,
-            "axes.prop_cycle": plt.cycler(color=[BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY]),
+            "lines.linewidth": 1.5,
+            "lines.markersize": 6,
             "grid.color": "#e6e6e6",
             "legend.frameon": False,
             "text.parse_math": False,  # a reader's "$5" is not a formula
-        }
+        },
     )
 
 
@@ -76,9 +94,88 @@ def colour(name: str) -> str:
     return COLOURS.get(name, BLUE)
 
 
+def palette(names: Iterable[str]) -> dict[str, str]:
+    """Colours for arms that share a legend: a known arm keeps its own, and the others take those left."""
+    names = list(names)
+    taken = {COLOURS.get(name) for name in names}
+    free = cycle([paint for paint in CYCLE if paint not in taken] or CYCLE)
+    return {name: COLOURS.get(name) or next(free) for name in dict.fromkeys(names)}
+
+
+def markers(names: Iterable[str]) -> dict[str, str]:
+    return dict(zip(dict.fromkeys(names), cycle(MARKERS)))
+
+
 def reach(estimate: Estimate) -> list[list[float]]:
     """An interval as matplotlib's whiskers."""
     return [[max(0, estimate.value - estimate.low)], [max(0, estimate.high - estimate.value)]]
+
+
+def whiskers(axes: Axes, places: Iterable[float], estimates: Iterable[Estimate], **style: Any) -> None:
+    """Upright intervals, with no mark at the value unless `style` has a `fmt`."""
+    estimates = list(estimates)
+    lengths = np.reshape([reach(estimate) for estimate in estimates], (-1, 2)).T
+    axes.errorbar(list(places), [e.value for e in estimates], lengths, **{"fmt": "none", **style})
+
+
+def facets(table: pd.DataFrame, size: tuple[float, float], **options: Any) -> sns.FacetGrid:
+    """`sns.relplot` with a panel for each value of `col`, laid out like our other figures."""
+    setting: Final = (
+        "figure.constrained_layout.use"  # seaborn lays a grid out in its own way, and warns of ours
+    )
+    before, plt.rcParams[setting] = plt.rcParams[setting], False
+    try:  # an rc_context would also undo the set-up that Jupyter does at the first figure
+        grid = sns.relplot(table, **options)
+    finally:
+        plt.rcParams[setting] = before
+    grid.set_titles("{col_name}", size=plt.rcParams["axes.titlesize"])
+    grid.figure.set(size_inches=size, layout_engine="constrained")
+    return grid
+
+
+def heat_map(axes: Axes, table: pd.DataFrame | np.ndarray, **options: Any) -> None:
+    """Level labels, and no colour bar unless asked, so that panels can share one."""
+    sns.heatmap(table, ax=axes, **{"cbar": False, **options})
+    axes.tick_params(length=0, labelrotation=0)
+
+
+def legend_below(figure: Figure, axes: Axes, **options: Any) -> None:
+    """Move a panel's legend under the figure, where it hides no data."""
+    if legend := axes.get_legend():
+        legend.remove()
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", **options)
+
+
+def moving_mean(losses: Sequence[float], window: int) -> pd.DataFrame:
+    """The columns are `update` and `loss`."""
+    smooth = pd.Series(losses, dtype=float).rolling(max(2, window)).mean()
+    return pd.DataFrame({"update": smooth.index + 1, "loss": smooth})
+
+
+def _is_difference(unit: str) -> bool:
+    """Whether an axis's label names a difference, a gain or a subtraction."""
+    return bool(_DIFFERENCE.search(unit))
+
+
+def _seed_strips(axes: Axes, estimates: Mapping[float, Estimate], score_axis: str) -> list[Line2D]:
+    """A strip of dots at the place (the key) of each estimate that has several seeds. Returns its legend."""
+    rows = [(place, x) for place, e in estimates.items() if len(e.per_seed) > 1 for x in e.per_seed]
+    if not rows:
+        return []
+    place_axis = "y" if score_axis == "x" else "x"
+    sns.stripplot(
+        pd.DataFrame(rows, columns=[place_axis, score_axis]),
+        x="x",
+        y="y",
+        orient=place_axis,
+        native_scale=True,
+        jitter=False,  # it draws from NumPy's global generator, so no two runs would look alike
+        color=INK,
+        size=3.5,
+        alpha=0.7,
+        ax=axes,
+    )
+    return [Line2D([], [], marker="o", markersize=3, linestyle="none", color=INK, label="one seed")]
 
 
 def scores(
@@ -88,7 +185,10 @@ def scores(
     paper: Mapping[str, float] | None = None,
     paper_label: str = "the paper (BERT-base)",
 ) -> Figure:
-    """A row for each model: our score with its interval, and the paper's figure."""
+    """A row for each model: our score with its interval, its seeds, and the paper's figure.
+
+    A `unit` that says "difference" or "gain", or subtracts ("a − b"), gets a line at zero.
+    """
     figure, axes = plt.subplots(figsize=(7.5, 1.7 + 0.42 * len(ours)))
     for row, (name, estimate) in enumerate(ours.items()):
         axes.errorbar(estimate.value, row, xerr=reach(estimate), fmt="o", color=colour(name), capsize=3)
@@ -102,17 +202,21 @@ def scores(
         )
         if paper and name in paper:
             axes.plot(paper[name], row, **PAPER)
+    seeds = _seed_strips(axes, {row + 0.22: estimate for row, estimate in enumerate(ours.values())}, "x")
+    if _is_difference(unit):
+        axes.axvline(0, color=INK, linewidth=0.8, zorder=1)
     axes.set(
         yticks=range(len(ours)),
         yticklabels=list(ours),
         ylim=(len(ours) - 0.5, -0.7),
         xlabel=unit,
+        ylabel="",
         title=title,
     )
     axes.grid(axis="x")
-    legend = [Line2D([], [], marker="o", color="#444444", label="ours, with 95% interval")]
+    legend = [Line2D([], [], marker="o", color=INK, label="ours, with 95% interval"), *seeds]
     legend += [Line2D([], [], label=paper_label, **PAPER)] if paper else []
-    figure.legend(handles=legend, loc="outside lower center", ncols=2)
+    figure.legend(handles=legend, loc="outside lower center", ncols=3, fontsize=9, columnspacing=1.2)
     return figure
 
 
@@ -122,124 +226,114 @@ def suite(
     unit: str,
     paper: Mapping[str, Mapping[str, float]],
 ) -> Figure:
-    """Bars for each model (the outer keys) on each test set (the inner keys)."""
+    """Bars for each model (the outer keys) on each test set (the inner keys), with a dot for each seed."""
     figure, axes = plt.subplots(figsize=(8.5, 4))
-    sets, width = list(next(iter(ours.values()))), 0.8 / len(ours)
+    sets, width = list(dict.fromkeys(label for arms in ours.values() for label in arms)), 0.8 / len(ours)
+    rows, estimates = [], {}
     for index, (name, arms) in enumerate(ours.items()):
-        for place, (label, arm) in enumerate(arms.items()):
-            x, estimate = place - 0.4 + width * (index + 0.5), arm.estimate()
-            axes.bar(
-                x,
-                estimate.value,
-                width,
-                yerr=reach(estimate),
-                color=colour(name),
-                ecolor="#333333",
-                label=None if place else name,
+        for label, arm in arms.items():
+            middle = sets.index(label) - 0.4 + width * (index + 0.5)  # of the bar that seaborn will draw
+            estimates[middle] = arm.estimate()
+            rows.append(
+                (name, label, middle, estimates[middle].value, paper.get(name, {}).get(label, np.nan))
             )
-            if label in paper.get(name, {}):
-                axes.plot(x, paper[name][label], **PAPER)
+    table = pd.DataFrame(rows, columns=["model", "set", "middle", "score", "paper"])
+    seeds = _seed_strips(axes, {middle + width / 4: e for middle, e in estimates.items()}, "y")
+    sns.barplot(
+        table.assign(place=table["set"].map(sets.index)),
+        x="place",
+        y="score",
+        hue="model",
+        palette=palette(ours),
+        saturation=1,
+        dodge=True,
+        native_scale=True,
+        errorbar=None,
+        legend=False,
+        ax=axes,
+    )
+    whiskers(axes, estimates, estimates.values(), color=INK, linewidth=1.2)
+    known = table.dropna(subset="paper")
+    published = axes.plot(known.middle, known.paper, label="the paper (BERT-base)", **PAPER)
+    if _is_difference(unit):
+        axes.axhline(0, color=INK, linewidth=0.8)
     axes.set(xticks=range(len(sets)), xticklabels=sets, xlabel="test set", ylabel=unit, title=title)
     axes.grid(axis="y")
-    legend = [*axes.get_legend_handles_labels()[0], Line2D([], [], label="the paper (BERT-base)", **PAPER)]
+    bars = [Patch(color=paint, label=name) for name, paint in palette(ours).items()]
+    legend = [*bars, *seeds, *(published if len(known) else [])]
     figure.legend(
-        handles=legend, loc="outside lower center", ncols=len(legend), fontsize=9, columnspacing=1.2
+        handles=legend, loc="outside lower center", ncols=min(6, len(legend)), fontsize=9, columnspacing=1.2
     )
+    return figure
+
+
+def sweep(table: pd.DataFrame, parameter: str, unit: str) -> Figure:
+    """A line through the means of each series, and a dot for each seed.
+
+    `table` has the columns value, series, seed and score. Values are evenly spaced, in the order given.
+    """
+    use_style()  # the command line draws this one, with no `Run` to set the theme
+    table = table.astype({"value": str, "series": str, "score": float}).reset_index(drop=True)
+    values, names = list(table["value"].unique()), list(table["series"].unique())
+    # Series stand a little apart, so that one's seeds do not hide another's.
+    shifts = (table["series"].map(names.index) - (len(names) - 1) / 2) * min(0.05, 0.36 / len(names))
+    table["place"] = table["value"].map(values.index) + shifts
+    paints, shapes = palette(names), markers(names)
+    # Where the colours run out, dashes tell the series apart as well as markers.
+    dashes = {
+        name: (4, 2) if paints[name] in map(paints.get, names[:i]) else () for i, name in enumerate(names)
+    }
+    labels = [textwrap.fill(name, 32) for name in names]
+    height = max(4, 1 + 0.17 * sum(label.count("\n") + 1.5 for label in labels))
+    figure, axes = plt.subplots(figsize=(9, height))
+    common = {"x": "place", "y": "score", "hue": "series", "palette": paints, "legend": False, "ax": axes}
+    sns.scatterplot(table, s=12, alpha=0.6, linewidth=0, **common)
+    sns.lineplot(table, style="series", markers=shapes, dashes=dashes, errorbar=None, mew=0, **common)
+    if _is_difference(unit):
+        axes.axhline(0, color=INK, linewidth=0.8, zorder=1)
+    room = 50 // len(values)  # characters for a value
+    ticks = [textwrap.fill(value, max(room, 16), break_long_words=False) for value in values]
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right"} if room < min(16, max(map(len, values))) else {}
+    axes.set_xticks(range(len(values)), ticks, **slant)
+    axes.set(xlim=(-0.4, len(values) - 0.6), xlabel=parameter, ylabel=unit)
+    axes.set_title("A line joins the means, and a small dot is one seed")
+    axes.grid(axis="y")
+    handles = [Line2D([], [], color=paints[x], marker=shapes[x], dashes=dashes[x]) for x in names]
+    figure.legend(handles, labels, loc="outside right center", handlelength=3)
     return figure
 
 
 def against_gold(predictions: Mapping[str, np.ndarray], gold: pd.Series, title: str) -> Figure:
     """A panel for each model: every pair's cosine against its label."""
-    figure, panels = plt.subplots(1, len(predictions), figsize=(8.5, 3.4), sharey=True, squeeze=False)
-    for axes, (name, cosines) in zip(panels[0], predictions.items(), strict=True):
-        axes.scatter(gold, cosines, s=5, alpha=0.35, linewidths=0, color=colour(name))
-        axes.set(title=name, xlabel="gold similarity (0 to 1)")
-    panels[0, 0].set_ylabel("cosine of the pair")
-    figure.suptitle(title)
-    return figure
+    table = pd.DataFrame(dict(predictions), index=pd.Index(gold, name="gold"))
+    grid = facets(
+        table.melt(var_name="model", value_name="cosine", ignore_index=False).reset_index(),
+        (8.5, 3.4),
+        x="gold",
+        y="cosine",
+        col="model",
+        hue="model",
+        palette={name: colour(name) for name in predictions},
+        s=5,
+        alpha=0.35,
+        linewidth=0,
+        legend=False,
+    )
+    grid.set_axis_labels("gold similarity (0 to 1)", "cosine of the pair")
+    grid.figure.suptitle(title)
+    return grid.figure
 
 
 def learning_curves(histories: Sequence[History], title: str, loss: str) -> Figure:
     """Training loss and dev score, with a line for each seed."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(8.5, 3.2), sharex=True)
-    window = max(2, len(histories[0].losses) // 20)
-    for seed, history in enumerate(histories):
-        left.plot(pd.Series(history.losses, range(1, len(history.losses) + 1)).rolling(window).mean())
-        right.plot(*zip(*history.dev, strict=True), marker="o", label=f"seed {seed}")
-    left.set(xlabel="update", ylabel=f"{loss}, moving mean")
+    window = len(histories[0].losses) // 20
+    for (seed, history), paint in zip(enumerate(histories), cycle(CYCLE)):
+        dev = pd.DataFrame(history.dev, columns=["update", "score"])
+        line = {"x": "update", "color": paint, "estimator": None}
+        sns.lineplot(moving_mean(history.losses, window), y="loss", ax=left, **line)
+        sns.lineplot(dev, y="score", marker="o", label=f"seed {seed}", ax=right, **line)
+    left.set(xlabel="update", ylabel=f"{loss}, moving mean", xlim=(0, None))
     right.set(xlabel="update", ylabel=f"STSb dev, {SPEARMAN}")
-    right.legend(fontsize=9)
     figure.suptitle(title)
-    return figure
-
-
-def search_cost(seconds: pd.DataFrame) -> Figure:
-    """Seconds (a column for each model) against the number of sentences (the index)."""
-    figure, axes = plt.subplots(figsize=(7, 3.6))
-    for name in seconds:
-        axes.loglog(seconds.index, seconds[name], marker="o", color=colour(str(name)), label=name)
-    marks = {"1 second": 1, "1 minute": 60, "1 hour": 3_600, "1 day": 86_400, "30 days": 2_592_000}
-    axes.set_yticks(list(marks.values()), list(marks))
-    axes.set_xticks(seconds.index, [f"{n:,}" for n in seconds.index])
-    axes.minorticks_off()
-    axes.set(
-        xlabel="sentences",
-        ylabel="time (log scale)",
-        title="Finding the closest pair, projected from measured rates",
-    )
-    axes.grid()
-    axes.legend()
-    return figure
-
-
-def _slots(axes: Axes, lengths: np.ndarray, batch: int) -> None:
-    padded = np.concatenate(
-        [np.full(len(part), part.max()) for part in np.split(lengths, range(batch, len(lengths), batch))]
-    )
-    axes.bar(range(len(lengths)), padded, 1, color=ORANGE, label="padding")
-    axes.bar(range(len(lengths)), lengths, 1, color=BLUE, label="real tokens")
-    axes.set_xlabel(f"sentence ({1 - lengths.sum() / padded.sum():.0%} of the work is padding)")
-
-
-def padding(lengths: Sequence[int], batch: int) -> Figure:
-    figure, panels = plt.subplots(1, 2, figsize=(8.5, 3), sharey=True)
-    for axes, title, ordered in zip(
-        panels, ("any order", "by length"), (lengths, sorted(lengths)), strict=True
-    ):
-        _slots(axes, np.array(ordered), batch)
-        axes.set_title(f"Batches of {batch}, {title}")
-    panels[0].set_ylabel("tokens")
-    panels[1].legend(loc="upper left")
-    return figure
-
-
-def similarities(cosines: np.ndarray, texts: Sequence[str]) -> Figure:
-    figure, axes = plt.subplots(figsize=(7.5, 1.6 + 0.45 * len(texts)))
-    image = axes.imshow(cosines, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    for (row, column), value in np.ndenumerate(cosines):
-        axes.text(
-            column, row, f"{value:.2f}", ha="center", va="center", color="white" if value > 0.6 else "black"
-        )
-    axes.set_xticks(range(len(texts)), [str(i + 1) for i in range(len(texts))])
-    axes.set_yticks(range(len(texts)), [f"{text:.50} ({i + 1})" for i, text in enumerate(texts)])
-    axes.set(xlabel="sentence", title="Cosine similarity")
-    figure.colorbar(image, label="cosine")
-    return figure
-
-
-def clusters(points: np.ndarray, found: np.ndarray, topics: Sequence[str]) -> Figure:
-    """2-D points, coloured by their true topic and numbered by the cluster found."""
-    figure, axes = plt.subplots(figsize=(7, 4.2))
-    for topic in dict.fromkeys(topics):
-        x, y = points[np.array(topics) == topic].T
-        axes.scatter(x, y, s=150, alpha=0.6, linewidths=0, label=topic)
-    for point, cluster in zip(points, found, strict=True):
-        axes.annotate(str(cluster + 1), point, ha="center", va="center", fontsize=8)
-    axes.margins(0.1)
-    axes.set(
-        xlabel="first principal component",
-        ylabel="second principal component",
-        title="A number is the cluster that k-means found",
-    )
-    figure.legend(loc="outside right center", title="true topic")
     return figure

@@ -1,14 +1,16 @@
 """The figures of the Funnel-Transformer lessons."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.figure import Figure
 
 from lib.funnel.model import Block
-from sentlab.lesson.plots import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, reach
+from sentlab.lesson.plots import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, facets, heat_map, whiskers
 from sentlab.trials.intervals import Estimate
 
 PALETTE = (GREY, BLUE, ORANGE, GREEN, PINK, SKY, RED)  # a flat model comes first
@@ -58,9 +60,17 @@ def distances(matrices: Mapping[str, np.ndarray]) -> Figure:
     )
     far = max(np.abs(matrix).max() for matrix in matrices.values())
     for axes, (name, matrix) in zip(panels, matrices.items(), strict=True):
-        axes.imshow(matrix, cmap="PuOr", vmin=-2 * far, vmax=2 * far)
-        for (row, column), value in np.ndenumerate(matrix):
-            axes.text(column, row, str(value), ha="center", va="center", size=9)
+        heat_map(
+            axes,
+            matrix,
+            cmap="PuOr",
+            vmin=-2 * far,
+            vmax=2 * far,
+            annot=True,
+            fmt="g",
+            annot_kws={"size": 9, "color": "black"},
+            square=True,
+        )
         axes.set(xticks=[], yticks=[], xlabel="key", ylabel="query", title=name)
     figure.suptitle("The distance i − j that each score sees, in tokens")
     return figure
@@ -68,15 +78,30 @@ def distances(matrices: Mapping[str, np.ndarray]) -> Figure:
 
 def costs(table: pd.DataFrame) -> Figure:
     """Rows are (layout, length); each column is a cost, as a share of the flat model's."""
-    figure, panels = plt.subplots(1, table.shape[1], figsize=(9, 3.4), sharey=True)
-    for axes, kind in zip(panels, table, strict=True):
-        for paint, (name, rows) in zip(PALETTE, table[kind].groupby(level=0, sort=False), strict=False):
-            axes.plot([str(length) for _, length in rows.index], rows, marker="o", color=paint, label=name)
-        axes.set(xlabel="length in tokens", title=kind)
+    tidy = table.rename_axis(["layout", "length"]).melt(
+        var_name="cost", value_name="share", ignore_index=False
+    )
+    tidy = tidy.reset_index().astype({"length": str})  # lengths double, so they are spaced evenly
+    grid = facets(
+        tidy,
+        (9, 3.4),
+        kind="line",
+        x="length",
+        y="share",
+        col="cost",
+        hue="layout",
+        palette=dict(zip(tidy.layout.unique(), cycle(PALETTE))),
+        marker="o",
+        estimator=None,
+        sort=False,
+    )
+    grid.set_axis_labels("length in tokens", "share of the flat model's").set(
+        ylim=(0, 1.05 * tidy.share.max())
+    )
+    for axes in grid.axes.flat:
         axes.grid(axis="y")
-    panels[0].set(ylabel="share of the flat model's", ylim=(0, None))
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
-    return figure
+    sns.move_legend(grid, "outside lower center", ncols=4, title=None)
+    return grid.figure
 
 
 def trade_off(
@@ -85,16 +110,9 @@ def trade_off(
     """Families (the outer keys) of named models, each with a cost and a score."""
     figure, axes = plt.subplots(figsize=(7.5, 4))
     for paint, marker, (family, models) in zip(PALETTE, "sov^D", points.items(), strict=False):
-        for index, (name, (cost, score)) in enumerate(models.items()):
-            axes.errorbar(
-                cost,
-                score.value,
-                reach(score),
-                fmt=marker,
-                color=paint,
-                capsize=3,
-                label=None if index else family,
-            )
+        places, scores = [cost for cost, _ in models.values()], [score for _, score in models.values()]
+        whiskers(axes, places, scores, fmt=marker, color=paint, capsize=3, label=family)
+        for name, (cost, score) in models.items():
             left = marker == "v"  # the third family's points may lie on the others'
             axes.annotate(
                 name,
@@ -113,8 +131,11 @@ def trade_off(
 
 def lines(curves: Mapping[str, pd.Series], x: str, y: str, title: str) -> Figure:
     figure, axes = plt.subplots(figsize=(7.5, 3.6))
-    for paint, style, (name, curve) in zip(PALETTE, ["-", "--", "-.", ":"] * 2, curves.items(), strict=False):
-        axes.plot(curve, style, color=paint, marker="o" if len(curve) < 20 else None, label=name)
+    for (name, curve), paint, style in zip(curves.items(), cycle(PALETTE), cycle(["-", "--", "-.", ":"])):
+        marker = "o" if len(curve) < 20 else None
+        sns.lineplot(
+            curve, color=paint, ls=style, marker=marker, label=name, estimator=None, legend=False, ax=axes
+        )
     axes.set(xlabel=x, ylabel=y, title=title)
     axes.grid(axis="y")
     figure.legend(loc="outside right center")

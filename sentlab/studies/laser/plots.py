@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 from sklearn.manifold import TSNE
@@ -12,63 +13,85 @@ from sklearn.preprocessing import normalize
 
 from lib.engine.checkpoint import History
 from sentlab.evaluation.retrieval import language_share
-from sentlab.lesson.plots import BLUE, PAPER, RED, colour, reach
+from sentlab.lesson.plots import (
+    BLUE,
+    PAPER,
+    RED,
+    colour,
+    facets,
+    heat_map,
+    legend_below,
+    markers,
+    moving_mean,
+    palette,
+    whiskers,
+)
 from sentlab.trials.intervals import Estimate
 
 
 def curves(histories: Mapping[str, History], start: float, ngrams: float) -> Figure:
     """`start` is the untrained encoder's dev accuracy, and `ngrams` the baseline's."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(8.5, 3.6), sharex=True)
-    for name, history in histories.items():
-        losses = pd.Series(history.losses, range(1, len(history.losses) + 1))
-        left.plot(losses.rolling(max(2, len(losses) // 30)).mean(), color=colour(name))
-        right.plot(*zip((0, start), *history.dev, strict=True), marker="o", color=colour(name), label=name)
+    for name, paint in palette(histories).items():
+        losses, dev = histories[name].losses, [(0, start), *histories[name].dev]
+        line = {"x": "update", "color": paint, "estimator": None}
+        sns.lineplot(moving_mean(losses, len(losses) // 30), y="loss", ax=left, **line)
+        sns.lineplot(
+            pd.DataFrame(dev, columns=["update", "dev"]), y="dev", marker="o", label=name, ax=right, **line
+        )
     right.axhline(ngrams, color=colour("character n-grams"), linestyle="--", label="character n-grams")
     left.set(xlabel="update", ylabel="training loss, all its terms", title="What is trained")
     right.set(xlabel="update", ylabel="dev accuracy into English (%)", ylim=(0, 102), title="What we want")
     right.grid(axis="y")
-    figure.legend(loc="outside lower center", ncols=3)
+    legend_below(figure, right, ncols=3)
     return figure
+
+
+def _projected(languages: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """A row for each sentence in each language, at its t-SNE position."""
+    stacked = normalize(np.vstack(list(languages.values())))
+    points = TSNE(perplexity=min(30, len(stacked) / 4), max_iter=400, random_state=0).fit_transform(stacked)
+    rows = [list(languages), range(len(stacked) // len(languages))]
+    index = pd.MultiIndex.from_product(rows, names=["language", "sentence"])
+    return pd.DataFrame(points, index, ["x", "y"]).reset_index()
 
 
 def projections(vectors: Mapping[str, Mapping[str, np.ndarray]]) -> Figure:
     """A panel for each model (the outer keys), with a colour for each language (the inner keys)."""
-    figure, panels = plt.subplots(1, len(vectors), figsize=(3.3 * len(vectors), 3.8), squeeze=False)
-    for axes, (name, languages) in zip(panels[0], vectors.items(), strict=True):
-        stacked = normalize(np.vstack(list(languages.values())))
-        points = TSNE(perplexity=min(30, len(stacked) / 4), max_iter=400, random_state=0).fit_transform(
-            stacked
-        )
-        for copies in np.stack(np.split(points, len(languages)), axis=1)[:15]:
-            axes.plot(*copies.T, color="#999999", linewidth=0.5, zorder=0)
-        for index, (language, part) in enumerate(
-            zip(languages, np.split(points, len(languages)), strict=True)
-        ):
-            axes.scatter(*part.T, s=9, alpha=0.6, linewidths=0, marker="os^vD"[index % 5], label=language)
-        axes.set_title(
-            f"{name}\nlanguage: {language_share(list(languages.values())):.1f}% of variance", size=10
-        )
-        axes.set(xticks=[], yticks=[], xlabel="t-SNE, first axis")
-    panels[0, 0].set_ylabel("t-SNE, second axis")
-    figure.legend(
-        *panels[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=9, markerscale=2
+    tables = [_projected(languages).assign(model=name) for name, languages in vectors.items()]
+    table = pd.concat(tables, ignore_index=True)
+    grid = facets(
+        table,
+        (3.3 * len(vectors), 3.8),
+        x="x",
+        y="y",
+        col="model",
+        hue="language",
+        style="language",
+        palette=palette(table.language),
+        markers=markers(table.language),
+        s=9,
+        alpha=0.6,
+        linewidth=0,
+        facet_kws={"sharex": False, "sharey": False},
     )
-    return figure
+    for axes, points, (name, languages) in zip(grid.axes.flat, tables, vectors.items(), strict=True):
+        for _, copies in points[points.sentence < 15].groupby("sentence"):
+            axes.plot(copies.x, copies.y, color="#999999", linewidth=0.5, zorder=0)
+        share = language_share(list(languages.values()))
+        axes.set_title(f"{name}\nlanguage: {share:.1f}% of variance", size=10)
+    grid.set(xticks=[], yticks=[]).set_axis_labels("t-SNE, first axis", "t-SNE, second axis")
+    sns.move_legend(grid, "outside lower center", ncols=9, title=None, markerscale=2)
+    return grid.figure
 
 
 def error_matrices(errors: Mapping[str, pd.DataFrame]) -> Figure:
     figure, panels = plt.subplots(1, len(errors), figsize=(4.3 * len(errors), 3.8), squeeze=False)
     for axes, (name, table) in zip(panels[0], errors.items(), strict=True):
-        image = axes.imshow(table, cmap="Oranges", vmin=0, vmax=100)
-        for (row, column), value in np.ndenumerate(table.to_numpy()):
-            if row != column:
-                axes.text(
-                    column, row, f"{value:.0f}", ha="center", va="center", color="w" if value > 60 else "k"
-                )
-        axes.set_xticks(range(len(table)), table.columns)
-        axes.set_yticks(range(len(table)), table.index)
+        itself = np.eye(len(table), dtype=bool)  # a language is not searched for its own sentences
+        heat_map(axes, table, mask=itself, cmap="Oranges", vmin=0, vmax=100, annot=True, fmt=".0f")
         axes.set(xlabel="language searched", ylabel="language of the query", title=name)
-    figure.colorbar(image, ax=panels[0], label="error (%)")
+    figure.colorbar(axes.collections[0], ax=panels[0], label="error (%)")
     return figure
 
 
@@ -83,10 +106,12 @@ def by_language(
     """A dot for each model (the outer keys) in each language (the inner keys)."""
     languages = list(dict.fromkeys(language for scores in ours.values() for language in scores))
     figure, axes = plt.subplots(figsize=(9, 4.4))
-    for index, ((name, scores), marker) in enumerate(zip(ours.items(), "os^vP", strict=False)):
+    paints, shapes = palette(ours), markers(ours)
+    for index, (name, scores) in enumerate(ours.items()):
         places = [languages.index(language) + 0.14 * (index - (len(ours) - 1) / 2) for language in scores]
-        values, whiskers = [e.value for e in scores.values()], np.hstack([reach(e) for e in scores.values()])
-        axes.errorbar(places, values, whiskers, fmt=marker, ms=4.5, lw=1, color=colour(name), label=name)
+        whiskers(
+            axes, places, scores.values(), fmt=shapes[name], ms=4.5, lw=1, color=paints[name], label=name
+        )
     known = [language for language in languages if language in paper]
     axes.plot([languages.index(x) for x in known], [paper[x] for x in known], label=paper_label, **PAPER)
     if chance is not None:
@@ -124,17 +149,16 @@ def error_against_size(errors: pd.DataFrame, sizes: Mapping[str, Mapping[str, in
 def hubs(by_cosine: np.ndarray, by_margin: np.ndarray) -> Figure:
     """The arguments count, for each target sentence, the sources that chose it."""
     worst = np.argsort(-by_cosine, kind="stable")[:12]
-    figure, axes = plt.subplots(figsize=(7.5, 3.3))
-    for shift, counts, name, paint in (
-        (-0.2, by_cosine, "cosine", RED),
-        (0.2, by_margin, "ratio margin", BLUE),
-    ):
-        axes.bar(np.arange(1, len(worst) + 1) + shift, counts[worst], 0.4, color=paint, label=name)
-    axes.set(
-        xlabel="English sentence, ranked by how often cosine chooses it", ylabel="sentences that choose it"
+    figure, axes = plt.subplots(figsize=(7.5, 3.6))
+    counts = {"rank": range(1, len(worst) + 1), "cosine": by_cosine[worst], "ratio margin": by_margin[worst]}
+    table = pd.DataFrame(counts).melt("rank", var_name="score", value_name="count")
+    sns.barplot(
+        table, x="rank", y="count", hue="score", palette=[RED, BLUE], saturation=1, errorbar=None, ax=axes
     )
     axes.set(
-        xticks=range(1, len(worst) + 1), title="Hubs: each can be the translation of one sentence at most"
+        xlabel="English sentence, ranked by how often cosine chooses it",
+        ylabel="sentences that choose it",
+        title="Hubs: each can be the translation of one sentence at most",
     )
-    axes.legend()
+    legend_below(figure, axes, ncols=2)
     return figure

@@ -1,0 +1,217 @@
+"""What the figures draw is what they were given."""
+
+import io
+from types import SimpleNamespace
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+
+from lib.augsbert.density import acceptance, density
+from lib.engine.checkpoint import History
+from sentlab.lesson import plots
+from sentlab.studies.augsbert import plots as silver_plots
+from sentlab.studies.funnel import plots as funnel_plots
+from sentlab.studies.laser import plots as laser_plots
+from sentlab.studies.sbert import plots as sbert_plots
+from sentlab.trials.intervals import Estimate
+
+pytestmark = pytest.mark.filterwarnings("error")
+BAD_MATH = r"from $5 \nonsense{ to $6"
+
+
+@pytest.fixture(autouse=True)
+def themed():
+    with plt.rc_context():
+        plots.use_style()
+        yield
+    plt.close("all")
+
+
+def around(value, *per_seed):
+    return Estimate(value, value - 1, value + 2, per_seed=per_seed)
+
+
+def panels(figure):
+    """Saving shows up the warnings and errors that only drawing raises."""
+    assert isinstance(figure, Figure)
+    figure.savefig(io.BytesIO(), format="png", dpi=30)
+    return figure.axes
+
+
+def dots(axes):
+    return [tuple(xy) for c in axes.collections if isinstance(c, PathCollection) for xy in c.get_offsets()]
+
+
+def intervals(axes):
+    return np.array([s for c in axes.collections if isinstance(c, LineCollection) for s in c.get_segments()])
+
+
+def curves(axes):
+    return [list(line.get_ydata()) for line in axes.lines if len(line.get_ydata())]
+
+
+def words(texts):
+    return [text.get_text() for text in texts]
+
+
+def test_scores_shows_intervals_the_paper_and_seeds_where_there_are_several():
+    ours = {"TF-IDF": around(60, 60), "NLI": around(70, 69, 71)}
+    figure = plots.scores(ours, "title", "F1", {"NLI": 77})
+    (axes,) = panels(figure)
+    assert words(axes.get_yticklabels()) == list(ours)
+    assert intervals(axes).tolist() == [[[59, 0], [62, 0]], [[69, 1], [72, 1]]]
+    assert [(x, round(y)) for x, y in dots(axes)] == [(69, 1), (71, 1)]
+    assert [line.get_xydata().tolist() for line in axes.lines if line.get_marker() == "D"] == [[[77, 1]]]
+    assert "one seed" in words(figure.legends[0].texts)
+
+
+@pytest.mark.parametrize(
+    ("unit", "expected"),
+    [("difference on test", True), ("adapted − source only", True), ("accuracy against gold", False)],
+)
+def test_only_differences_have_a_zero_line(unit, expected):
+    (axes,) = panels(plots.scores({"a": around(9)}, "title", unit))
+    assert any(list(line.get_xdata()) == [0, 0] for line in axes.lines) == expected
+    assert (axes.get_xlim()[0] <= 0) == expected
+
+
+@pytest.mark.parametrize("sets", [["STSb"], ["STSb", "SICK", "MR"]])
+def test_suite_puts_whiskers_and_seeds_on_their_own_bars(sets):
+    def arm(*scores):
+        return SimpleNamespace(estimate=lambda: around(*scores))
+
+    ours = {
+        "TF-IDF": {name: arm(50 + i) for i, name in enumerate(sets)},
+        "NLI": {sets[-1]: arm(70, 68, 72)},
+    }
+    (axes,) = panels(plots.suite(ours, "title", "F1", {}))
+    bars = [bar for container in axes.containers[:2] for bar in container]
+    assert [bar.get_height() for bar in bars] == [*range(50, 50 + len(sets)), 70]
+    assert to_hex(bars[-1].get_facecolor()) == plots.colour("NLI").lower()
+    expected = [[(bar.get_center()[0], bar.get_height() + d) for d in (-1, 2)] for bar in bars]
+    np.testing.assert_allclose(intervals(axes), expected, atol=1e-9)
+    assert [y for _, y in dots(axes)] == [68, 72]
+    assert all(bars[-1].get_bbox().containsx(x) for x, _ in dots(axes))
+
+
+@pytest.mark.parametrize("count", [1, 12])
+def test_sweep_keeps_the_order_and_tells_every_series_apart(count):
+    values = ["8", "16", "1e-5"]
+    rows = [
+        (value, f"_arm {n}", seed, 10 * n + i + seed)
+        for i, value in enumerate(values)
+        for n in range(count)
+        for seed in (0, 2)
+    ]
+    table = pd.DataFrame(rows, columns=["value", "series", "seed", "score"])
+    figure = plots.sweep(table, "batch", "F1")
+    (axes,) = panels(figure)
+    assert words(axes.get_xticklabels()) == values
+    assert curves(axes) == [[10 * n + 1, 10 * n + 2, 10 * n + 3] for n in range(count)]
+    assert [(values[round(x)], y) for x, y in dots(axes)] == [(row[0], row[3]) for row in rows]
+    assert words(figure.legends[0].texts) == [f"_arm {n}" for n in range(count)]
+    drawn, listed = (
+        [(to_hex(line.get_color()), line.get_linestyle()) for line in lines]
+        for lines in (axes.lines, figure.legends[0].legend_handles)
+    )
+    assert drawn == listed
+    assert len(set(drawn)) == count
+
+
+def test_a_users_text_is_not_math():
+    panels(plots.scores({BAD_MATH: around(1)}, BAD_MATH, BAD_MATH))
+    panels(sbert_plots.similarities(np.eye(1), [BAD_MATH]))
+    plt.rcdefaults()  # as on the command line
+    table = pd.DataFrame({"value": [BAD_MATH], "series": BAD_MATH, "seed": 0, "score": 1})
+    panels(plots.sweep(table, BAD_MATH, BAD_MATH))
+
+
+def test_known_arms_keep_their_colours_and_others_avoid_them():
+    paints = plots.palette(["mine", "max", "yours"])
+    assert paints == {"mine": plots.colour("mine"), "max": plots.colour("max"), "yours": plots.GREEN}
+
+
+def test_facets_hold_each_models_points_and_leave_the_theme_alone():
+    cosines = {"z": np.array([0.2, 0.9]), "a": np.array([0.5, 0.6])}
+    left, right = panels(plots.against_gold(cosines, pd.Series([0.0, 1.0], index=[7, 3]), "title"))
+    assert (left.get_title(), dots(left)) == ("z", [(0, 0.2), (1, 0.9)])
+    assert (right.get_title(), dots(right)) == ("a", [(0, 0.5), (1, 0.6)])
+    assert plt.rcParams["figure.constrained_layout.use"]
+
+
+def test_training_curves():
+    history = History([4.0, 2.0, 1.0], [(2, 50.0), (3, 60.0)])
+    left, right = panels(plots.learning_curves([history, History([1.0])], "title", "loss"))
+    assert (curves(left), curves(right)) == ([[3, 1.5]], [[50, 60]])
+    left, right = panels(laser_plots.curves({"ours": history}, 5, 20))
+    assert (curves(left), curves(right)) == ([[3, 1.5]], [[5, 50, 60], [20, 20]])
+
+
+def test_heat_maps_write_each_cell():
+    table = pd.DataFrame([[1, 20], [30, 4]], index=["es", "de"], columns=["es", "de"])
+    for figure, expected in [
+        (sbert_plots.similarities(table.to_numpy() / 100, ["a", "a"]), ["0.01", "0.20", "0.30", "0.04"]),
+        (silver_plots.domain_grids({"a": table}, "F1"), ["1.0\nin-domain", "20.0", "30.0", "4.0\nin-domain"]),
+        (laser_plots.error_matrices({"a": table}), ["20", "30"]),
+        (funnel_plots.distances({"a": -table.to_numpy(), "b": np.eye(2)}), ["-1", "-20", "-30", "-4"]),
+    ]:
+        assert words(panels(figure)[0].texts) == expected
+
+
+def test_distributions_are_shares_and_a_sampler_may_find_nothing():
+    silver = {"BM25": pd.Series([0.05, 0.05, 0.55, 1.0]), "KDE": pd.Series([], dtype=float)}
+    full, empty = panels(silver_plots.distributions(pd.Series([0, 1]), silver))
+    assert [bar.get_height() for bar in full.patches] == pytest.approx([50, 0, 0, 0, 0, 25, 0, 0, 0, 25])
+    assert not empty.patches
+    assert curves(empty)[0][:10] == pytest.approx([50, *[0] * 8, 50])
+
+
+def test_acceptance_curve_is_the_samplers():
+    gold, pool = np.linspace(0, 1, 9), np.linspace(0, 0.3, 9)
+    left, right = panels(silver_plots.acceptance_curve(gold, pool))
+    np.testing.assert_allclose(curves(left), [density(gold), density(pool)])
+    np.testing.assert_allclose(curves(right), [acceptance(gold, pool)])
+
+
+def test_early_against_final_rings_the_best_start():
+    (axes,) = panels(silver_plots.early_against_final({"a": ([1, 3, 2], [9, 7, 8])}, "F1"))
+    assert dots(axes) == [(1, 9), (3, 7), (2, 8), (3, 7)]
+
+
+def test_upright_whiskers_span_their_intervals():
+    for figure in [
+        silver_plots.gain_for_cost({"a": around(5)}, {"a": 0}, "F1"),
+        silver_plots.growth({"a": {0: around(5)}}, "F1"),
+        laser_plots.by_language({"a": {"es": around(5)}}, "title", "F1", {}),
+        funnel_plots.trade_off({"flat": {"a": (0, around(5))}}, "x", "y", "title"),
+    ]:
+        assert intervals(panels(figure)[0]).tolist() == [[[0, 4], [0, 7]]]
+
+
+def test_hubs_are_ranked_by_cosine():
+    (axes,) = panels(laser_plots.hubs(np.array([1, 5, 3]), np.array([2, 1, 0])))
+    assert [list(bars.datavalues) for bars in axes.containers] == [[5, 3, 1], [1, 0, 2]]
+
+
+def test_lines_follow_their_tables():
+    index = pd.MultiIndex.from_product([["L12", "B4-4-4"], [64, 128]])
+    table = pd.DataFrame({"time": [1, 1, 0.6, 0.5], "FLOPs": [1, 1, 0.4, 0.3]}, index)
+    left, right = panels(funnel_plots.costs(table))
+    assert words(left.get_xticklabels()) == ["64", "128"]
+    assert (curves(left), curves(right)) == ([[1, 1], [0.6, 0.5]], [[1, 1], [0.4, 0.3]])
+    many = {str(n): pd.Series([n, 0]) for n in range(9)}  # more than there are colours
+    assert curves(panels(funnel_plots.lines(many, "x", "y", "title"))[0]) == [[n, 0] for n in range(9)]
+    seconds = pd.DataFrame({"a": [1, 10], "b": [2, 200]}, index=[10, 100])
+    assert curves(panels(sbert_plots.search_cost(seconds))[0]) == [[1, 10], [2, 200]]
+
+
+def test_the_old_module_offers_the_shared_figures_and_sentence_berts():
+    from lib.course import plots as old
+
+    assert old.scores is plots.scores
+    assert old.clusters is sbert_plots.clusters
