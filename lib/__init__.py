@@ -11,6 +11,7 @@ from lib.errors import InputError
 
 if TYPE_CHECKING:
     from lib.engine.encoder import SentenceEncoder
+    from lib.sbert.pooling import Pooling
 
 __all__ = ["InputError", "load", "read_pairs"]  # noqa: F822
 __version__ = "0.1.0"
@@ -20,7 +21,7 @@ __getattr__ = aliases.moved_from(__name__)
 def load(
     name_or_folder: str | PathLike[str],
     *,
-    pooling: str | None = None,
+    pooling: "Pooling | None" = None,
     layers: int | None = None,
     max_length: int | None = None,
     device: str | None = None,
@@ -28,8 +29,9 @@ def load(
 ) -> "SentenceEncoder":
     """Open a BERT-like, sentence-transformers, LASER or Funnel model from the Hub or a folder.
 
-    `pooling` ("mean", "max" or "cls") and `max_length` (in tokens) override the model's own
-    settings; a plain BERT gets mean pooling. `layers` keeps only the first so many layers.
+    `pooling` ("mean", "max", "cls" or a function from states and lengths to vectors) and
+    `max_length` (in tokens) override the model's own settings; a plain BERT gets mean pooling.
+    `layers` keeps only the first so many layers.
     `int8` makes a BERT-like model encode faster on the CPU, and slightly less exactly.
     """
     from lib.folders.funnel import load_funnel

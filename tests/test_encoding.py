@@ -15,7 +15,7 @@ from lib.engine import model as engine
 from lib.engine.packing import token_batches
 from lib.engine.text import TruncationWarning
 from lib.folders.sbert import load_cross_encoder
-from lib.sbert.pooling import cls_pool, max_pool, mean_pool
+from lib.sbert.pooling import POOLINGS, cls_pool, max_pool, mean_pool
 
 ARCHITECTURES = ["bert", "distilbert", "roberta", "xlm-roberta", "mpnet"]
 
@@ -49,6 +49,43 @@ def test_prepacked_layers_change_nothing(tiny, texts, architecture, activation, 
     plain = encoder.encode(texts[:4])
     monkeypatch.setattr(engine, "WORTH_PREPACKING", 1)
     np.testing.assert_allclose(encoder.encode(texts[:4]), plain, atol=1e-5)
+
+
+@pytest.mark.skipif(not torch.backends.cpu.get_cpu_capability().startswith("AVX"), reason="needs x86")
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_encoding_multiplies_with_prepacked_weights_unless_onednn_is_off(tiny, architecture, monkeypatch):
+    encoder, many = (
+        lib.load(tiny(architecture)),
+        [f"{'a' * i} {'b' * j}" for i in range(20) for j in range(9)],
+    )
+
+    def operators():
+        with torch.profiler.profile() as profile:
+            encoder.encode(many)
+        return {event.key for event in profile.key_averages()}
+
+    used = operators()
+    assert {"mkldnn::_reorder_linear_weight", "mkldnn::_linear_pointwise"} <= used
+    assert "aten::linear" not in used
+    monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
+    assert not any("mkldnn" in name for name in operators())
+
+
+def test_pooling_can_be_a_function_but_is_then_not_saved(tiny, texts, tmp_path, monkeypatch):
+    def both(states, lengths):
+        return torch.cat([mean_pool(states, lengths), max_pool(states, lengths)], dim=1)
+
+    own, named = lib.load(tiny(), pooling=both), lib.load(tiny(), pooling=max_pool)
+    assert own.dimension == 32 and named.pooling == ("max",)
+    np.testing.assert_array_equal(own.encode(texts)[:, 16:], named.encode(texts))
+    named.save(tmp_path / "named")
+    monkeypatch.setitem(POOLINGS, "max", mean_pool)
+    for encoder in (own, named):
+        with pytest.raises(lib.InputError, match="built-in"):
+            encoder.save(tmp_path / "own")
+    assert not (tmp_path / "own").exists()
+    with pytest.raises(lib.InputError, match="a row for each sentence"):
+        lib.load(tiny(), pooling=lambda states, lengths: states)
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)

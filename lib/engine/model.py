@@ -9,22 +9,23 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from lib.engine.device import autocast, device_of, evaluating, precision
+from lib.engine.fast.frozen import Frozen
 from lib.engine.fast.linear import prepacked
 from lib.engine.fast.vocabulary import only_rows
-from lib.engine.packing import Packed, Tokens, pack, token_batches
+from lib.engine.packing import BATCH_TOKENS, Packed, Tokens, pack, token_batches
 from lib.engine.progress import progress
 from lib.engine.text import Text, TextReader
 
 BatchRows = Generator[tuple[list[int], np.ndarray], None, None]
 CHUNK = 16_384  # texts tokenised at a time, which bounds the memory that token lists take
 WORTH_PREPACKING = 2_048  # tokens; for fewer, laying out the weights costs more than it saves
-BATCH_TOKENS = {"cpu": 1_024, "mps": 8_192, "cuda": 32_768}
 
 
 class TextModel(nn.Module):
     """Subclasses say how a packed batch becomes (B, dimension) rows."""
 
     dimension: int
+    frozen: Frozen | None = None
 
     def __init__(self, backbone: PreTrainedModel, reader: TextReader) -> None:
         super().__init__()
@@ -36,8 +37,18 @@ class TextModel(nn.Module):
     def extra_repr(self) -> str:
         return repr(self.reader)
 
+    def freeze(self, frozen: Frozen) -> None:
+        """From now on, start from the states that `frozen` supplies, and train only what is above."""
+        if self.frozen:
+            self.frozen.lower.requires_grad_(True)
+        frozen.lower.requires_grad_(False)
+        self.frozen = frozen
+
     def _run(self, batch: Sequence[Tokens]) -> Tensor:
-        return self.rows(pack(batch, device_of(self))).float()
+        packed = pack(batch, device_of(self))
+        if self.frozen:
+            packed.frozen = self.frozen.layers, self.frozen.states(batch)
+        return self.rows(packed).float()
 
     def forward(self, texts: Sequence[Text]) -> Tensor:
         """One pass with gradients. A text that occurs twice is computed once."""
@@ -52,7 +63,9 @@ class TextModel(nn.Module):
     def batch_rows(self, tokens: Sequence[Tokens], prepack: bool) -> BatchRows:
         """For each batch of similar length: which texts it holds, and their rows."""
         budget = BATCH_TOKENS[device_of(self).type]
-        with prepacked(self, budget) if prepack else nullcontext():
+        if self.frozen:
+            self.frozen.prepare(tokens)
+        with prepacked(self.frozen.upper if self.frozen else self, budget) if prepack else nullcontext():
             for batch in token_batches([len(text.ids) for text in tokens], budget):
                 yield batch, self._run([tokens[i] for i in batch]).cpu().numpy()
 
@@ -86,6 +99,8 @@ class TextModel(nn.Module):
         for start in range(0, len(distinct), CHUNK):
             tokens, cut_here = self.reader(distinct[start : start + CHUNK])
             used.update(*(t.ids for t in tokens))
+            if self.frozen:
+                self.frozen.prepare(tokens)
             cut += cut_here
         self.reader.warn_if_cut(cut, len(distinct))
         with only_rows(self.backbone, sorted(used)):

@@ -4,7 +4,7 @@ Every layer of a Transformer but attention treats tokens one by one, so only att
 where a sentence ends. transformers lets us replace just that function.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ from transformers import AttentionInterface, PreTrainedModel
 
 # Architectures checked against their padded forward pass -> do positions start after the pad id?
 PACKABLE = {"bert": False, "distilbert": False, "roberta": True, "xlm-roberta": True}
+BATCH_TOKENS = {"cpu": 1_024, "mps": 8_192, "cuda": 32_768}
 
 
 class Tokens(NamedTuple):
@@ -36,6 +37,7 @@ class Packed:
     positions: Tensor  # (N,) restarts at 0 with each sentence
     lengths: Tensor  # (B,)
     runs: list[tuple[int, int]]  # (length, count) of consecutive sentences of equal length
+    frozen: tuple[int, Tensor] | None = None  # how many layers are done already, and their states
 
 
 def pack(batch: Sequence[Tokens], device: torch.device) -> Packed:
@@ -126,8 +128,27 @@ def flat_inputs(backbone: PreTrainedModel, packed: Packed) -> dict[str, Tensor]:
     return {name: x[None] for name, x in inputs.items()}
 
 
+def layers_of(backbone: PreTrainedModel) -> torch.nn.ModuleList:
+    return (backbone.transformer if backbone.config.model_type == "distilbert" else backbone.encoder).layer
+
+
+def embed(backbone: PreTrainedModel, packed: Packed) -> Tensor:
+    return backbone.embeddings(**flat_inputs(backbone, packed)).squeeze(0)
+
+
+def through(layers: Iterable[torch.nn.Module], states: Tensor, packed: Packed) -> Tensor:
+    """(N, width) in and out."""
+    states = states[None]
+    for layer in layers:
+        states = layer(states, packed=packed)
+    return states.squeeze(0)
+
+
 def token_states(backbone: PreTrainedModel, packed: Packed) -> Tensor:
     """The last layer's state of every token, (N, width)."""
+    if packed.frozen:
+        done, states = packed.frozen
+        return through(layers_of(backbone)[done:], states, packed)
     if is_packing(backbone):
         return backbone(**flat_inputs(backbone, packed), packed=packed).last_hidden_state.squeeze(0)
     config = backbone.config

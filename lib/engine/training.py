@@ -24,6 +24,7 @@ from lib.engine import checkpoint as checkpoints
 from lib.engine import processes
 from lib.engine.checkpoint import History
 from lib.engine.device import autocast, device_of, evaluating, run_seed, seeded, set_run_seed, shifted
+from lib.engine.fast.frozen import Learned
 from lib.engine.progress import progress
 from lib.errors import InputError, TrainingDiverged
 
@@ -96,6 +97,8 @@ def _backward(
         with nullcontext() if part is parts[-1] else accelerator.no_sync(model):
             with autocast(device_of(model), recipe.mixed_precision):
                 loss = model([examples[i] for i in part]) * weight
+            if not loss.requires_grad:
+                raise InputError("There is nothing to train: every weight that the loss uses is frozen.")
             accelerator.backward(loss * launch.count())  # the processes' gradients will be averaged
         total += loss.item()
     return processes.total(total)
@@ -161,11 +164,11 @@ def train(
     dev_steps = {math.ceil(total * (i + 1) / recipe.evaluations) for i in range(recipe.evaluations)}
 
     with objective.learning(examples), seeded(recipe.seed):
-        optimizer = make_optimizer(objective, recipe)
+        optimizer, learned = make_optimizer(objective, recipe), Learned(objective)
         best: dict[str, Tensor] = {}
         history = History()
         if checkpoint:
-            history, best = checkpoints.restore(checkpoint, objective, optimizer)
+            history, best = checkpoints.restore(checkpoint, learned, optimizer)
         start = len(history.losses)
         job = partial(_updates, objective, optimizer, examples, recipe, range(start, end), name, run_seed())
         began, saved = time.perf_counter() - history.seconds, time.perf_counter()
@@ -180,16 +183,14 @@ def train(
                     with evaluating(objective):
                         score = float(dev_score())
                     if recipe.keep_best and all(score > earlier for _, earlier in history.dev):
-                        best = {key: x.to("cpu", copy=True) for key, x in objective.state_dict().items()}
+                        best = {key: x.to("cpu", copy=True) for key, x in learned.state_dict().items()}
                     history.dev.append((done, score))
                 if done == total and best:
-                    objective.load_state_dict(best)
+                    learned.load_state_dict(best)
                     best = {}
                 history.seconds = time.perf_counter() - began
                 if checkpoint and (done == end or time.perf_counter() - saved > checkpoint_seconds):
-                    checkpoints.save(
-                        checkpoint, history, objective, optimizer if done < total else None, best
-                    )
+                    checkpoints.save(checkpoint, history, learned, optimizer if done < total else None, best)
                     saved = time.perf_counter()
     objective.eval()
     return history

@@ -15,6 +15,7 @@ from lib.folders.pretrained import open_backbone, quiet
 from lib.funnel.encoder import FunnelEncoder
 from lib.funnel.layout import Layout
 from lib.funnel.model import Funnel
+from lib.sbert.pooling import Pooling
 
 NAMES = {
     "q": "attention.q_head",
@@ -100,7 +101,7 @@ def _open_checkpoint(root: Path) -> FunnelEncoder:
 
 
 def load_funnel(
-    root: Path, pooling: str | None, layers: int | None, max_length: int | None, device: str | None
+    root: Path, pooling: Pooling | None, layers: int | None, max_length: int | None, device: str | None
 ) -> FunnelEncoder:
     if layers is not None:
         raise InputError("A Funnel can't be cut to its first layers: leave out layers.")

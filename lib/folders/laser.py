@@ -10,10 +10,11 @@ from lib.folders.manifest import read_json
 from lib.folders.writers import SHAPE
 from lib.laser.encoder import BiLSTM, LaserEncoder
 from lib.laser.vocabulary import make_reader
+from lib.sbert.pooling import Pooling, max_pool
 
 
 def load_laser(
-    root: Path, pooling: str | None, layers: int | None, max_length: int | None, device: str | None
+    root: Path, pooling: Pooling | None, layers: int | None, max_length: int | None, device: str | None
 ) -> LaserEncoder:
     config = read_json(root / "laser.json")
     try:
@@ -23,6 +24,6 @@ def load_laser(
         reader = make_reader(vocabulary, config["max_length"] if max_length is None else max_length)
     except Exception as error:  # tokenizers raises plain Exception
         raise InputError(f"The LASER encoder in {root} can't be opened: {error}") from error
-    if pooling not in (None, "max") or layers not in (None, config["layers"]):
+    if pooling not in (None, "max", max_pool) or layers not in (None, config["layers"]):
         raise InputError("A LASER encoder is max-pooled from its top layer: leave out pooling and layers.")
     return LaserEncoder(network, reader).to(pick_device(device)).eval()

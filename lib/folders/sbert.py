@@ -15,6 +15,7 @@ from lib.folders.pretrained import length_limit, locate, open_backbone
 from lib.folders.writers import POOLING_FLAGS
 from lib.sbert.bi_encoder import BiEncoder, Dense, Normalize
 from lib.sbert.cross_encoder import CrossEncoder
+from lib.sbert.pooling import Pooling
 
 # A config names its activation by import path. Only these are built, and nothing is imported.
 ACTIVATIONS = {kind.__name__: kind for kind in (nn.Identity, nn.Tanh, nn.ReLU, nn.GELU, nn.Sigmoid, nn.SiLU)}
@@ -70,7 +71,7 @@ def _read_dense(folder: Path) -> Dense:
 
 
 def load_encoder(
-    root: Path, pooling: str | None, layers: int | None, max_length: int | None, device: str | None
+    root: Path, pooling: Pooling | None, layers: int | None, max_length: int | None, device: str | None
 ) -> BiEncoder:
     try:
         modules = _read_modules(root)

@@ -8,12 +8,12 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
+from lib.engine.device import device_of
 from lib.engine.encoder import SentenceEncoder
 from lib.engine.packing import Packed, token_states
 from lib.engine.text import TextReader
-from lib.errors import InputError
 from lib.folders.writers import save_encoder
-from lib.sbert.pooling import POOLINGS
+from lib.sbert.pooling import Pooling, by_name, check_saveable, pooled_width, pooler
 
 
 class Dense(nn.Module):
@@ -39,14 +39,15 @@ class BiEncoder(SentenceEncoder):
         self,
         backbone: PreTrainedModel,
         reader: TextReader,
-        pooling: Sequence[str] = ("mean",),
+        pooling: Pooling | Sequence[Pooling] = ("mean",),
         head: Sequence[nn.Module] = (),
     ) -> None:
         super().__init__(backbone, reader)
-        if unknown := [name for name in pooling if name not in POOLINGS]:
-            raise InputError(f"Unknown pooling {unknown[0]!r}. Choose from {', '.join(POOLINGS)}.")
-        self.pooling, self.head = tuple(pooling), nn.Sequential(*head)
-        self.dimension = backbone.config.hidden_size * len(pooling)
+        several = [pooling] if isinstance(pooling, str) or callable(pooling) else pooling
+        self.pooling, self.head = tuple(map(by_name, several)), nn.Sequential(*head)
+        width, device = backbone.config.hidden_size, device_of(backbone)
+        self.poolers = nn.ModuleList(p for p in several if isinstance(p, nn.Module)).to(device)  # may learn
+        self.dimension = sum(pooled_width(p, width, device) for p in self.pooling)
         for layer in head:
             if isinstance(layer, Dense):
                 self.dimension = layer.linear.out_features
@@ -56,9 +57,10 @@ class BiEncoder(SentenceEncoder):
 
     def rows(self, packed: Packed) -> Tensor:
         states = self.states(packed)  # (N, width)
-        pooled = [POOLINGS[name](states, packed.lengths) for name in self.pooling]
+        pooled = [pooler(pooling)(states, packed.lengths) for pooling in self.pooling]
         return self.head(torch.cat(pooled, dim=1))  # (B, dimension)
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write a folder that `lib.load` and sentence-transformers both open."""
+        check_saveable(self.pooling)
         save_encoder(self, folder)

@@ -34,7 +34,7 @@ class CrossEncoder(TextModel):
     def _first_states(self, packed: Packed) -> Tensor:
         """(B, width). After the last attention tokens never meet again, so scoring drops the others there."""
         body = self.backbone.base_model
-        if self.training or not is_packing(body):
+        if self.training or not is_packing(body) or (self.frozen and not self.frozen.upper):
             return cls_pool(token_states(body, packed), packed.lengths)
         after_attention = [layer for layer in body.modules() if isinstance(layer, nn.LayerNorm)][-2]
         caller = get_ident()  # other threads may be scoring other batches with this model
