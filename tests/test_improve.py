@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from argparse import Namespace
 
 import numpy as np
 import pandas as pd
@@ -17,11 +18,12 @@ from lib.engine.model import TextModel
 from sentlab.cli.main import main
 from sentlab.data.splits import sentences
 from sentlab.readers.pairs import read_pair_file
-from sentlab.workbench import judging
+from sentlab.workbench import improve, judging
 from sentlab.workbench.audit import audit
 from sentlab.workbench.contest import Contest
 from sentlab.workbench.ranking import Ranking
 from sentlab.workbench.split import make_split
+from sentlab.workbench.steps import Options
 
 
 def table(links, labels=None):
@@ -208,3 +210,27 @@ def test_encode_and_search(tiny, tmp_path, capsys, monkeypatch):
         assert main(["search", tiny(), str(corpus), "old oak", "-k", "1"]) == 0
         assert capsys.readouterr().out == "old oak\n\t1.0000\t5\told oak\n"
     assert counts == [5, 1, 1]
+
+
+def test_the_audit_merges_copies_but_not_what_a_sign_tells_apart(tmp_path):
+    texts = ["Learn C++", "learn C#", "take 3.5 mg", "take 35 mg", "काम", "कम", "👍", "👎", "learn c++!"]
+    pairs = pd.DataFrame({"text_a": texts, "text_b": "other", "label": 1})
+    pairs.to_csv(tmp_path / "pairs.csv", index=False)
+    assert audit(read_pair_file(tmp_path / "pairs.csv")).findings == {"duplicates, merged": [[2, 10]]}
+
+
+def test_options_have_the_commands_defaults_and_leave_its_namespace_alone(file, monkeypatch):
+    seen = []
+    monkeypatch.setattr(improve, "improve", lambda options, say: seen.append(options))
+    namespace = Namespace(pairs=file, out=None, act=print)
+    assert main(["improve", str(file)]) == improve.run(namespace) == 0
+    assert seen == [Options(file)] * 2 and seen[0].folder.name == "pairs-improved"
+    assert namespace == Namespace(pairs=file, out=None, act=print)
+    with pytest.raises(lib.InputError, match="needs a teacher"):
+        Options(file, unlabelled=file, teacher=None)
+
+
+def test_a_check_from_python_returns_its_facts(file, tmp_path):
+    table(separate(30)).drop(columns="row").to_csv(tmp_path / "test.csv", index=False)
+    facts = improve.improve(Options(file, test=tmp_path / "test.csv", check=True), say=lambda line: None)
+    assert facts["split"] == {"train": 64, "dev": 16, "test": 30, "left_out": []}

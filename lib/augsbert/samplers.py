@@ -13,6 +13,7 @@ from lib.augsbert.density import keep_by_density, keep_by_ratio
 from lib.augsbert.terms import terms
 from lib.engine.encoder import SentenceEncoder
 from lib.engine.neighbours import top_k
+from lib.engine.sentences import number_sentences
 from lib.errors import InputError
 
 Proposals = Iterator[tuple[int, int]]
@@ -36,8 +37,7 @@ class Sampler:
     def pairs(self, gold: pd.DataFrame) -> pd.DataFrame:
         """The proposals without self pairs, mirrors, repeats and gold pairs."""
         texts = [*gold["text_a"], *gold["text_b"]]
-        # Copies that differ only in case or spacing are one sentence.
-        numbers, _ = pd.factorize(pd.Series([" ".join(text.casefold().split()) for text in texts]))
+        numbers = number_sentences(texts)
         sentences = [texts[first] for first in np.unique(numbers, return_index=True)[1]]
         taken = {(min(i, j), max(i, j)) for i, j in numbers.reshape(2, -1).T.tolist() if i != j}
         possible = len(sentences) * (len(sentences) - 1) // 2 - len(taken)

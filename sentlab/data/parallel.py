@@ -1,6 +1,5 @@
 """Parallel text: cleared of evaluation sentences, split, and joined through English."""
 
-import unicodedata
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,17 +10,17 @@ import numpy as np
 import pandas as pd
 import regex
 
+from lib.engine.sentences import sentence_key
 from lib.errors import InputError
 from sentlab.data.source import Data
+from sentlab.data.splits import uses_any
 from sentlab.readers.lines import read_lines
 
 NOT_LETTERS = regex.compile(r"[^\p{L}\p{M}\p{N}]+")  # marks are the vowels of Hindi and Thai
+LETTER = regex.compile(r"[\p{L}\p{M}\p{N}]")
 HELD_OUT = 16_000  # English sentences, at most
 
-
-def key(text: str) -> str:
-    """What is left of a sentence without its case, spaces and punctuation."""
-    return str(NOT_LETTERS.sub("", unicodedata.normalize("NFKC", text).casefold()))
+key = sentence_key  # its released name
 
 
 def published(data: Data, language: str) -> pd.DataFrame:
@@ -65,15 +64,16 @@ class Corpus:
 
 def prepare(tables: Mapping[str, pd.DataFrame], evaluation: Iterable[str]) -> Corpus:
     """Drop every pair that has an evaluation sentence, then hold out some English sentences everywhere."""
-    banned = set(map(key, evaluation))
+    banned = set(map(sentence_key, evaluation))
     share = min(0.08, HELD_OUT / max(1, *map(len, tables.values())))
     train, dev, test, counts = {}, {}, {}, {}
     for language, table in tables.items():
-        pairs = table.assign(join=table["english"].map(key), key=table["non_english"].map(key))
-        usable = pairs[(pairs["join"] != "") & (pairs["key"] != "") & (pairs["join"] != pairs["key"])]
+        join, other = (table[column].map(sentence_key) for column in ("english", "non_english"))
+        worded = np.array([all(map(LETTER.search, pair)) for pair in zip(join, other, strict=True)], bool)
+        usable = table.assign(join=join, key=other)[worded & (join != other)]
         usable = usable.drop_duplicates(["join", "key"])
         clean = usable[~_has(usable, banned)]
-        lot = np.array([zlib.crc32(join.encode()) / 2**32 for join in clean["join"]])
+        lot = np.array([zlib.crc32(_letters(text).encode()) / 2**32 for text in clean["join"]])
         dev[language], test[language] = clean[lot < share / 4], clean[(lot >= share / 4) & (lot < share)]
         train[language] = clean[lot >= share]
         # Two English sentences can have one translation.
@@ -95,9 +95,13 @@ def prepare(tables: Mapping[str, pd.DataFrame], evaluation: Iterable[str]) -> Co
 
 
 def without(pairs: pd.DataFrame, evaluation: Iterable[str]) -> pd.DataFrame:
-    """The rows whose first two columns hold no evaluation sentence."""
-    keys = pairs.iloc[:, :2].map(key).set_axis(["join", "key"], axis=1)
-    return pairs[~_has(keys, set(map(key, evaluation)))]
+    """`splits.without` as it was released here: on the first two columns, and keeping the index."""
+    return pairs[~uses_any(pairs.iloc[:, :2].set_axis(["text_a", "text_b"], axis=1), evaluation)]
+
+
+def _letters(text: str) -> str:
+    """Lots are drawn on these alone, so that refining the key moves no sentence to another side."""
+    return str(NOT_LETTERS.sub("", text))
 
 
 def _has(pairs: pd.DataFrame, keys: set[str]) -> np.ndarray:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from lib.engine.sentences import sentence_key
 from lib.errors import InputError
 from sentlab.readers.cells import in_rows
 from sentlab.readers.pairs import PairFile
@@ -86,7 +87,7 @@ class Audit:
 def audit(file: PairFile) -> Audit:
     """Copies of a pair become its first row, with their mean label. Yes and no take a vote."""
     pairs, binary = file.pairs, file.binary
-    a, b = ([" ".join(text.casefold().split()) for text in pairs[side]] for side in ("text_a", "text_b"))
+    a, b = ([sentence_key(text) for text in pairs[side]] for side in ("text_a", "text_b"))
     copies: dict[frozenset[str], list[int]] = {}
     for i, texts in enumerate(zip(a, b, strict=True)):
         copies.setdefault(frozenset(texts), []).append(i)

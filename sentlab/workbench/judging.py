@@ -66,7 +66,10 @@ class Board:
 
     def enter(self, name: str, score: Callable[[pd.DataFrame], np.ndarray]) -> None:
         self.dev_scores[name], test = score(self.split.dev), self.split.test
-        self.arms[name] = Arm(score(test), test["label"], metric=metric_of(self.binary), groups=self.groups)
+        # The verdict is on the one model that gets saved, not on its recipe, so there is no seed to vary.
+        self.arms[name] = Arm(
+            score(test), test["label"], metric=metric_of(self.binary), groups=self.groups, trained=False
+        )
 
     def dev(self, name: str) -> float:
         return metric_of(self.binary)(self.dev_scores[name], self.split.dev["label"].to_numpy())
@@ -91,7 +94,7 @@ class Board:
         """On meaningless labels, one useless model may beat another. So the winner must also beat chance."""
         winner = self.winner()
         arm = self.arms[winner]
-        signal = Arm(arm.runs, arm.gold, groups=self.groups).estimate().low > 0
+        signal = Arm(arm.runs, arm.gold, groups=self.groups, trained=False).estimate().low > 0
         return Verdict(winner, compare(arm, self.arms[UNTOUCHED]), signal, self.metric)
 
     def facts(self) -> dict[str, dict[str, Any]]:

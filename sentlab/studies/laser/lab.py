@@ -17,6 +17,7 @@ from lib.errors import InputError
 from lib.laser.vocabulary import make_reader, tokenise
 from sentlab.data import parallel
 from sentlab.data.source import subset
+from sentlab.data.splits import without
 from sentlab.evaluation.retrieval import mean_accuracy
 from sentlab.lesson.run import Run
 from sentlab.studies.laser import benchmarks
@@ -188,7 +189,7 @@ class Lab:
         self, design: Design, tables: Tables | None = None
     ) -> tuple[laser.Translation, laser.Schedule]:
         tables = {name: (tables or self.corpus.train)[name] for name in design.languages}
-        inference = parallel.without(self.sets.xnli.train, self.sets.sentences()) if design.nli else None
+        inference = without(self.sets.xnli.train, self.sets.sentences()) if design.nli else None
         return build(design, tables, self.run.stages, inference)
 
     def held_out(self, split: str, *languages: str) -> pd.DataFrame:
