@@ -1,19 +1,25 @@
+import base64
 import json
 import re
 import shutil
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pytest
+from markupsafe import Markup
+from scipy import stats
 
 from sentlab.cli.main import main
 from sentlab.report import cells
-from sentlab.report.headlines import headlines
+from sentlab.report.headlines import headlines, tables
+from sentlab.report.markdown import outdated, replace_marked
 from sentlab.report.runs import find
-from sentlab.report.scoreboard import pooled, results
+from sentlab.report.scoreboard import pooled, results, tally
 from sentlab.studies.registry import CLAIMS, PUBLISHED
 
 ROOT = Path(__file__).parents[1]
+PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n").decode()
 
 
 def hand_in(folder, effect, seed=0, source="x = 1", outputs=(), **parameters):
@@ -34,15 +40,182 @@ def hand_in(folder, effect, seed=0, source="x = 1", outputs=(), **parameters):
     return folder
 
 
+def hand_in_new(folder, effect, seed=0, seeds=3, profile="laptop", code="a", **parameters):
+    """The same in format 2, with an interval of ± 2 of which the items' part is ± 0.5."""
+    path = hand_in(folder, effect, seed, **parameters) / "papermill_runs/laptop/mine.json"
+    record = json.loads(path.read_text())
+    record |= {"format": 2, "profile": profile, "replay": profile == "reference", "code": code}
+    record |= {"commit": None, "trials": []}
+    (claim,) = record["claims"]
+    claim |= {"seeds": seeds, "blind": False, "timing": False}
+    claim["conditions"][0] |= {"seeds": seeds, "seed_error": 0.45 * (seeds > 1), "paper": 9.5}
+    claim["conditions"][0] |= {"item_interval": [effect - 0.5, effect + 0.5]}
+    path.write_text(json.dumps(record))
+    return path.parent.rename(path.parent.with_name(profile))
+
+
+def front_page(folder):
+    """What it says of S4, with the tags taken out."""
+    assert main(["report", str(folder), "--out", str(folder / "site")]) == 0
+    page = (folder / "site/index.html").read_text(encoding="utf-8")
+    return Markup(re.search(r'<section class="claim" id="S4">.*?</section>', page, re.DOTALL)[0]).striptags()
+
+
 def test_pooling_shrinks_only_the_seeds_share_of_the_interval():
     def runs(effects, seed_error):
         return [{"effect": e, "interval": [e - 2.45, e + 2.45], "seed_error": seed_error} for e in effects]
 
     # 2.45 is 1.96 × 1.25, of 0.75 from the test items and 1 from the seed.
-    assert pooled(runs([1, 1, 1, 1], 1)).high - 1 == pytest.approx(1.96 * (0.75**2 + 1 / 4) ** 0.5)
+    assert pooled(runs([1, 1, 1, 1], 1)).high - 1 == pytest.approx(np.hypot(1.47, stats.t.ppf(0.975, 8) / 2))
     assert pooled(runs([1, 1, 1, 1], 0)).high - 1 == pytest.approx(2.45)
     scattered = pooled(runs([-2, 4], 1))  # their variance is 18
-    assert (scattered.value, scattered.high - 1) == pytest.approx((1, 1.96 * (0.75**2 + 18 / 2) ** 0.5))
+    assert (scattered.value, scattered.high - 1) == pytest.approx(
+        (1, np.hypot(1.47, stats.t.ppf(0.975, 1) * 3))
+    )
+
+
+@pytest.mark.parametrize("counts", [(1, 1, 1), (3, 3), (1, 2, 5)])
+def test_pooled_runs_give_the_interval_of_one_run_with_all_their_seeds(counts):
+    scores = np.random.default_rng(0).normal(2, 1, sum(counts))
+    runs = [
+        {
+            "effect": part.mean(),
+            "interval": [-99, 99],
+            "item_interval": [part.mean() - 0.3, part.mean() + 0.4],
+            "seeds": len(part),
+            "seed_error": stats.sem(part) if len(part) > 1 else 0,
+        }
+        for part in np.split(scores, np.cumsum(counts)[:-1])
+    ]
+    mean, reach = scores.mean(), stats.t.ppf(0.975, len(scores) - 1) * stats.sem(scores)
+    together = pooled(runs)
+    expected = mean, mean - np.hypot(0.3, reach), mean + np.hypot(0.4, reach), len(scores)
+    assert (together.value, together.low, together.high, together.seeds) == pytest.approx(expected)
+
+
+def test_three_runs_of_one_seed_earn_a_verdict(tmp_path):
+    hand_in_new(tmp_path / "a", 5, seed=1, seeds=1)
+    said = front_page(tmp_path)
+    assert "no verdict: 1 seed" in said and "could detect" not in said and "excludes" not in said
+    assert tally(results(find([tmp_path])), "S") == {"no verdict": 1, "not judged": 8}
+    hand_in_new(tmp_path / "b", 5.2, seed=2, seeds=1)
+    assert "no verdict: 2 seeds" in front_page(tmp_path)
+    hand_in_new(tmp_path / "c", 5.4, seed=3, seeds=1)
+    said = front_page(tmp_path)
+    for words in ("S4 reproduced", "3 seeds", "not blind", "could detect", "9.50 our interval excludes it"):
+        assert words in said
+    assert "earlier" not in said
+
+
+def test_other_code_and_other_formats_are_not_pooled(tmp_path):
+    hand_in_new(tmp_path / "a", 5, seed=1)
+    hand_in_new(tmp_path / "b", 5, seed=2, code="b")
+    hand_in(tmp_path / "c", 5, seed=3)
+    assert len(results(find([tmp_path]))["S4"]) == 3
+    said = front_page(tmp_path)
+    assert said.count("earlier, narrower intervals") == 1 and "20.05" in said
+
+
+@pytest.mark.parametrize("hand", [hand_in, hand_in_new])
+@pytest.mark.parametrize("other", [{"seed": 0}, {"seed": 1}, {"layers": 4}])
+def test_runs_that_disagree_are_shown_so(tmp_path, hand, other):
+    hand(tmp_path / "a", 5)
+    hand(tmp_path / "b", -6, **other)
+    assert tally(results(find([tmp_path])), "S") == {"runs disagree": 1, "not judged": 8}
+    said = front_page(tmp_path)
+    assert all(words in said for words in ("S4 runs disagree", "reproduced", "5.00", "contradicted", "−6.00"))
+    assert ("Pooled" in said) == (other == {"seed": 1})
+
+
+def test_a_replay_is_labelled_and_counts_only_where_its_run_is_absent(tmp_path):
+    for name in "ab":
+        hand_in_new(tmp_path / name, 5, profile="reference", offline=name == "a")
+    (result,) = results(find([tmp_path]))["S4"]
+    assert (result.verdict, len(result.runs)) == ("reproduced", 1) and "replay" in front_page(tmp_path)
+    hand_in(tmp_path / "c", 1)
+    (result,) = results(find([tmp_path]))["S4"]
+    assert (result.verdict, len(result.each), len(result.replays)) == ("inconclusive", 1, 2)
+    assert "which reads “reproduced”" in front_page(tmp_path)
+
+
+def test_evidence_is_not_taken_for_a_record(tmp_path):
+    run = hand_in_new(tmp_path, 5)
+    (run / "evidence").mkdir()
+    (run / "evidence/01_sbert_embeddings.json").write_text("{}")
+    assert [len(find([folder])) for folder in (tmp_path, run.parent, run)] == [1, 1, 1]
+
+
+def test_a_claim_links_to_its_own_heading_figure_and_table(tmp_path):
+    def shows(*bundles):
+        outputs = [nbformat.v4.new_output("display_data", bundle) for bundle in bundles]
+        return nbformat.v4.new_code_cell("x", outputs=outputs)
+
+    heading, figure = nbformat.v4.new_markdown_cell, {"image/png": PNG}
+    table, verdict = {"text/html": "<table><tr><td>1</table>"}, {"text/markdown": "**S4: reproduced.**"}
+    path = hand_in(tmp_path, 5) / "papermill_runs/laptop/mine.ipynb"
+    for own, links in (
+        ([shows(figure, figure), shows(verdict, table, figure)], ["section-a-b-1", "figure-3", "table-2"]),
+        ([shows(verdict)], ["section-a-b-1", "S4-figure", "S4-table"]),
+    ):
+        lesson = [heading("## A < b"), shows(figure, table), heading("## A < b"), *own]
+        nbformat.write(nbformat.v4.new_notebook(cells=lesson), path)
+        front_page(tmp_path)
+        index, (page,) = (tmp_path / "site/index.html").read_text("utf-8"), tmp_path.glob("site/mine-*.html")
+        assert re.findall(r'#([\w-]+)">(?:heading|figure|table)<', index) == links
+        assert '<a href="#section-a-b">A &lt; b</a>' in page.read_text("utf-8")
+
+
+def shown(cell):
+    kept = []
+    page = cells.render(cell, lambda picture, caption: kept.append(picture) or "kept")
+    return page, kept
+
+
+@pytest.mark.parametrize(
+    "inside, safe",
+    [
+        ('<metadata><x/></metadata><path id="a" clip-path="url(#b)"/><use href="#a"/>', True),
+        ("<script>a()</script>", False),
+        ('<rect onload="a()"/>', False),
+        ('<image href="other.png"/>', False),
+        ("<style>@import 'other.css';</style>", False),
+        ("<foreignObject/>", False),
+        ("<unclosed>", False),
+    ],
+)
+def test_an_svg_is_shown_only_if_it_just_draws(inside, safe):
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg"><title>a & b</title>{inside}</svg>'.replace("&", "&amp;")
+    for kind in ("image/svg+xml", "text/html"):
+        page, kept = shown({"kind": "code", "source": "", "outputs": [{"data": {kind: svg}}]})
+        assert bool(kept) == ("<img" in page) == safe != ("can't be shown" in page)
+        assert "a &amp; b" in page and "<svg" not in page
+
+
+@pytest.mark.parametrize(
+    "address, held",
+    [
+        ("attachment:a%20b.png", True),
+        (f"data:image/png;base64,{PNG}", True),
+        ("attachment:lost.png", False),
+        ("data:image/png;base64,AAAA", False),
+        ("../elsewhere.png", False),
+    ],
+)
+def test_a_picture_in_markdown_is_shown_or_gets_a_notice_with_its_caption(address, held):
+    for source in (f"![my plot]({address})", f'<img src="{address}" alt="my plot">'):
+        attachments = {"a b.png": {"image/png": PNG}}
+        page, kept = shown({"kind": "markdown", "source": source, "attachments": attachments})
+        assert bool(kept) == held
+        assert ('<img src="kept" alt="my plot">' if held else "safely here: my plot") in page
+
+
+def test_outdated_names_the_blocks_that_differ_or_are_missing(tmp_path):
+    page, blocks = tmp_path / "page.md", {"a": "1", "b": "2", "c": "3"}
+    assert outdated(page, blocks) == ["a", "b", "c"]
+    page.write_text("<!-- a -->\n1\n<!-- end -->\n<!-- b -->\nold\n<!-- end -->\n")
+    assert outdated(page, blocks) == ["b", "c"]
+    replace_marked(page, blocks)
+    assert outdated(page, blocks) == ["c"]
 
 
 def test_a_class_pools_its_seeds_but_not_a_repeat_or_another_design(tmp_path):
@@ -97,19 +270,24 @@ def test_every_equation_of_the_lessons_becomes_mathml():
                 assert page.count('display="block"') == cell.source.count("$$") // 2
 
 
-def test_the_committed_runs_make_a_whole_site_and_the_readmes_table(tmp_path):
+def test_the_committed_runs_make_a_whole_site_and_the_docs_tables(tmp_path):
     shutil.copytree(
         ROOT / "papermill_runs", tmp_path / "papermill_runs", ignore=shutil.ignore_patterns("quick*")
     )
     assert main(["report", str(tmp_path), "--out", str(site := tmp_path / "site")]) == 0
-    for page in site.glob("*.html"):
-        text = page.read_text(encoding="utf-8")
+    pages = {page.name: page.read_text(encoding="utf-8") for page in site.glob("*.html")}
+    for name, text in pages.items():
+        for target, anchor in re.findall(r'href="([^":#]*)#([^"]+)"', text):
+            assert pages[target or name].count(f' id="{anchor}"') == 1, (name, target, anchor)
         local = re.findall(r'src="([^"]+)"', text) + re.findall(r'href="([^":#]+)["#]', text)
         assert all((site / address).is_file() for address in local) and "<script" not in text
     board = results(find([tmp_path]))
     assert list(board) == list(PUBLISHED) == list(CLAIMS) and len(CLAIMS) == 40 and all(board.values())
     for run in find([tmp_path]):
         for claim in run.record["claims"]:
-            (result,) = (result for result in board[claim["id"]] if run in result.runs)
-            assert result.verdict == claim["verdict"]
+            alone = (found for result in board[claim["id"]] for found in result.each + result.replays)
+            assert [found.verdict for found in alone if found.runs == [run]] == [claim["verdict"]]
+    mrpc = next(result for result in board["A3"] if "mrpc" in result.scale)
+    assert mrpc.conditions[0].paper == pytest.approx(85.46 - 84.39)  # that task's, not the mean
+    assert not any(outdated(page, blocks) for page, blocks in tables(ROOT).items())
     assert headlines(tmp_path) in (ROOT / "README.md").read_text(encoding="utf-8")

@@ -1,32 +1,87 @@
-"""The README's table of results, from the committed runs: python -m sentlab.report.headlines"""
+"""The tables of results in the README and docs, from the records: python -m sentlab.report.headlines"""
 
 from pathlib import Path
 
+from sentlab.report import wording
+from sentlab.report.findings import Finding
 from sentlab.report.markdown import replace_marked, table
-from sentlab.report.runs import find
-from sentlab.report.scoreboard import results
-from sentlab.report.site import tally
-from sentlab.studies.registry import PAPERS, STUDIES
-from sentlab.trials.verdicts import CONTRADICTED, INCONCLUSIVE, REPRODUCED
+from sentlab.report.runs import Finished, find
+from sentlab.report.scoreboard import NOT_JUDGED, STANDINGS, Result, results, tally
+from sentlab.studies.registry import CLAIMS, PAPERS, STUDIES
+from sentlab.trials.verdicts import CONTRADICTED, INCONCLUSIVE, REPRODUCED, Condition
 
 VERDICTS = (REPRODUCED, INCONCLUSIVE, CONTRADICTED)
+EARLIER = (
+    "† Made with the earlier, narrower intervals, in which an arm with one seed could borrow another's "
+    "spread. Its record has no count of seeds."
+)
+Board = dict[str, list[Result]]
+
+
+def _headlines(runs: list[Finished], board: Board) -> str:
+    metrics = {(run.label, run.notebook[:2]): run.record["metrics"] for run in runs}
+    effects = {claim: found[0].conditions[0].effect.value for claim, found in board.items() if found}
+    counts = [tally(board, letter) for letter in PAPERS]
+    columns = [name for name in STANDINGS if name in VERDICTS or any(count[name] for count in counts)]
+    rows = []
+    for count, (folder, study) in zip(counts, STUDIES.items(), strict=True):
+        try:
+            headline = study.headline(metrics, effects)
+        except KeyError:  # the run that it quotes is missing, which then shows as a change in the table
+            headline = ""
+        rows.append((f"[{study.PAPER}](docs/{folder}.md)", *(count[name] for name in columns), headline))
+    earlier = sum(any(one.earlier for result in found for one in result.each) for found in board.values())
+    note = (
+        f"\n\n{earlier} of these verdicts were made with earlier, narrower intervals. Each page says which."
+    )
+    return table(("paper", *columns, "on two CPU cores"), rows) + note * bool(earlier)
+
+
+def _cells(condition: Condition, lead: str = "") -> list[str]:
+    needs = f", above {wording.bar(condition)}" if condition.above or lead else ""
+    ours = f"{wording.ours(condition)} {wording.interval(condition)}".strip()
+    return [lead + condition.name + needs, ours, "" if lead else wording.theirs(condition)]
+
+
+def _rows(found: Finding) -> list[list[str]]:
+    lines = [_cells(condition) for condition in found.conditions]
+    lines += [_cells(found.provided, "gate: ")] if found.provided else []
+    remarks = [
+        wording.verdict(found),
+        *["gate not met"] * (not found.fair),
+        *["not blind"] * (not found.blind),
+    ]
+    seeds = "†" if found.earlier else str(found.seeds or "nothing trained")
+    first = [f"**{found.id}** {CLAIMS[found.id]}", *lines[0], ", ".join(remarks), seeds]
+    return [first, *(["", *line, "", ""] for line in lines[1:])]
+
+
+def _verdicts(claims: list[str], board: Board) -> str:
+    rows, earlier = [], False
+    for claim in claims:
+        findings = [found for result in board[claim] for found in result.shown]
+        earlier |= any(found.earlier for found in findings)
+        unjudged = [f"**{claim}** {CLAIMS[claim]}", "", "", "", NOT_JUDGED, ""]
+        rows += [row for found in findings for row in _rows(found)] or [unjudged]
+    header = ("claim", "condition", "ours", "the paper's", "verdict", "seeds")
+    return table(header, rows) + f"\n\n{EARLIER}" * earlier
 
 
 def headlines(root: Path) -> str:
+    """The README's table."""
+    return tables(root)[root / "README.md"]["results"]
+
+
+def tables(root: Path) -> dict[Path, dict[str, str]]:
+    """What each page's marked blocks should hold. The pages' paths begin with `root`."""
     runs = [run for run in find([root]) if run.record["profile"] != "quick"]
     board = results([run for run in runs if run.label == "laptop"])
-    metrics = {(run.label, run.notebook[:2]): run.record["metrics"] for run in runs}
-    effects = {claim: found[0].conditions[0].effect.value for claim, found in board.items() if found}
-    rows = [
-        (
-            f"[{study.PAPER}](docs/{folder}.md)",
-            *(tally(board, letter)[verdict] for verdict in VERDICTS),
-            study.headline(metrics, effects),
-        )
-        for letter, (folder, study) in zip(PAPERS, STUDIES.items(), strict=True)
-    ]
-    return table(("paper", *VERDICTS, "on two CPU cores"), rows)
+    return {root / "README.md": {"results": _headlines(runs, board)}} | {
+        root / "docs" / f"{folder}.md": {"verdicts": _verdicts(list(study.CLAIMS), board)}
+        for folder, study in STUDIES.items()
+    }
 
 
 if __name__ == "__main__":
-    replace_marked(Path("README.md"), {"results": headlines(Path())})
+    for page, blocks in tables(Path()).items():
+        replace_marked(page, blocks)

@@ -40,6 +40,11 @@ class Finished:
     def notebook(self) -> str:
         return str(self.record["notebook"])
 
+    @property
+    def replay(self) -> bool:
+        """Was it computed from committed evidence, with nothing trained?"""
+        return bool(self.record.get("replay"))
+
     @cached_property
     def cells(self) -> list[Cell]:
         """Empty if only the record was handed in."""
@@ -62,9 +67,9 @@ class Finished:
 
 def _is_record(path: Path) -> bool:
     """Other JSON files may lie about, but one beside its notebook or among the runs must be a record."""
-    if path.with_suffix(".ipynb").exists() or path.absolute().parent.parent.name == "papermill_runs":
+    if path.absolute().parent.parent.name == "papermill_runs":
         return True
-    return path.stem in lessons()
+    return path.with_suffix(".ipynb").exists() or (path.stem in lessons() and path.parent.name != "evidence")
 
 
 def find(folders: Sequence[Path]) -> list[Finished]:
@@ -88,7 +93,7 @@ def find(folders: Sequence[Path]) -> list[Finished]:
         Finished(f"{owners[path].name}/" * several + path.parent.name, path, record.read(given))
         for path, given in paths.items()
     ]
-    order = {"laptop": 0, "paper": 1, "quick": 2}
+    order = {"laptop": 0, "reference": 1, "paper": 2, "quick": 3}
     return sorted(
-        runs, key=lambda run: (order.get(run.record["profile"], 3), run.path.parent.name not in PROFILES)
+        runs, key=lambda run: (order.get(run.record["profile"], 4), run.path.parent.name not in PROFILES)
     )

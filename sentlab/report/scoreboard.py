@@ -1,86 +1,138 @@
 """Every claim's results. Runs that differ only in their seeds are pooled into one."""
 
 import json
-import math
-from collections import defaultdict
-from dataclasses import dataclass
-from statistics import fmean, variance
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from typing import Any
 
+from sentlab.report.findings import NO_VERDICT, Finding, Judged, finding
+from sentlab.report.pooling import Z, pooled
 from sentlab.report.runs import Finished
 from sentlab.studies.registry import CLAIMS
-from sentlab.trials.intervals import Estimate
-from sentlab.trials.verdicts import Condition, verdict_of
+from sentlab.trials.verdicts import CONTRADICTED, INCONCLUSIVE, REPRODUCED, Condition, verdict_of
 
-Z = 1.96
+__all__ = ["DISAGREE", "NOT_JUDGED", "STANDINGS", "Result", "Z", "pooled", "results", "standing", "tally"]
+
+DISAGREE, NOT_JUDGED = "runs disagree", "not judged"
+STANDINGS = (REPRODUCED, INCONCLUSIVE, CONTRADICTED, DISAGREE, NO_VERDICT, NOT_JUDGED)
 NOT_THE_DESIGN = ("seed", "seeds", "baseline_seeds", "experiments")
+
+
+def _seed(run: Finished) -> str:
+    return str(run.record["parameters"].get("seed", 0))
+
+
+def _verdicts(findings: list[Finding]) -> set[str]:
+    """A run with too few seeds for a verdict disagrees with nobody."""
+    return {found.standing for found in findings} - {NO_VERDICT}
 
 
 @dataclass
 class Result:
+    """One experiment on one claim."""
+
     scale: str
     conditions: list[Condition]
     provided: Condition | None
     runs: list[Finished]
     repeats: list[Finished]  # of a seed that is already counted
+    together: Finding | None = None  # `runs` pooled. None if it matters which run of a seed is counted.
+    each: list[Finding] = field(default_factory=list)  # every run alone, with the repeats
+    replays: list[Finding] = field(default_factory=list)  # shown, and never counted
+
+    @property
+    def disagree(self) -> bool:
+        return len(_verdicts(self.each)) > 1
 
     @property
     def verdict(self) -> str:
-        return verdict_of(self.conditions, self.provided)
+        return DISAGREE if self.disagree else verdict_of(self.conditions, self.provided)
+
+    @property
+    def shown(self) -> list[Finding]:
+        """The runs together, and where they disagree, each of them."""
+        together = [self.together] if self.together else []
+        return [found for found in together if len(found.runs) > 1] + self.each if self.disagree else together
 
 
-def pooled(outcomes: list[dict[str, Any]]) -> Estimate:
-    """The mean effect of runs with different seeds.
-
-    They share their test items, so only the seeds' part of the interval shrinks. That part is the larger
-    of what the runs estimated and of what they show between them.
-    """
-    if len(outcomes) == 1:
-        return Estimate(outcomes[0]["effect"], *outcomes[0]["interval"])
-    effects = [outcome["effect"] for outcome in outcomes]
-    mean, own = fmean(effects), fmean(outcome.get("seed_error", 0) ** 2 for outcome in outcomes)
-    seeds = Z**2 * max(own, variance(effects)) / len(outcomes)
-
-    def reach(end: int) -> float:
-        whole = fmean((outcome["interval"][end] - outcome["effect"]) ** 2 for outcome in outcomes)
-        return math.sqrt(max(0, whole - Z**2 * own) + seeds)
-
-    return Estimate(mean, mean - reach(0), mean + reach(1))
-
-
-def _condition(outcomes: list[dict[str, Any]]) -> Condition:
-    return Condition(outcomes[0]["name"], pooled(outcomes), outcomes[0]["above"])
+def _design(run: Finished, *apart_from: str) -> dict[str, Any]:
+    ignored = NOT_THE_DESIGN + apart_from
+    return {name: value for name, value in run.record["parameters"].items() if name not in ignored}
 
 
 def _experiment(run: Finished, claim: dict[str, Any]) -> str:
     """What runs must share to be pooled."""
-    design = {name: value for name, value in run.record["parameters"].items() if name not in NOT_THE_DESIGN}
-    data = {name: facts.get("fingerprint") for name, facts in run.record["data"].get("sets", {}).items()}
-    asked = (
-        [(condition["name"], condition["above"]) for condition in claim["conditions"]],
-        "provided" in claim,
-    )
+    record = run.record
+    data = {name: facts.get("fingerprint") for name, facts in record["data"].get("sets", {}).items()}
+    asked = [(condition["name"], condition["above"]) for condition in claim["conditions"]]
+    code = record["format"], record.get("code"), run.changed == "code"
+    design = _design(run, "offline") if run.replay else _design(run)
     return json.dumps(
-        [claim["id"], run.record["profile"], design, data, asked, run.changed == "code"], sort_keys=True
+        [claim["id"], record["profile"], design, data, asked, bool(claim.get("provided")), code],
+        sort_keys=True,
     )
+
+
+def _result(group: list[Judged]) -> Result:
+    by_seed: dict[str, list[Judged]] = defaultdict(list)
+    for run, claim in group:
+        by_seed[_seed(run)].append((run, claim))
+    counted = [
+        max(same, key=lambda one: one[1].get("seeds") or one[0].record["parameters"].get("seeds", 1))
+        for same in by_seed.values()
+    ]
+    together, alone = finding(counted), {run.path: finding([(run, claim)]) for run, claim in group}
+    at_odds = any(len(_verdicts([alone[run.path] for run, _ in same])) > 1 for same in by_seed.values())
+    return Result(
+        together.scale,
+        together.conditions,
+        together.provided,
+        together.runs,
+        [run for run, _ in group if run not in together.runs],
+        None if at_odds else together,
+        list(alone.values()),
+    )
+
+
+def _is_replay_of(replay: Finished, run: Finished) -> bool:
+    """A replay reads no data, so it is known by its folder's name or by its settings."""
+    if (run.record["profile"], run.notebook, _seed(run)) != ("laptop", replay.notebook, _seed(replay)):
+        return False
+    same_folder = run.path.parent.name == replay.path.parent.name.replace("reference", "laptop", 1)
+    return same_folder or _design(run, "offline") == _design(replay, "offline")
 
 
 def results(runs: list[Finished]) -> dict[str, list[Result]]:
-    """For each of the claims, in the order of `runs`."""
+    """For each of the claims, in the order of `runs`. A replay stands in only for a run that is absent."""
     groups = defaultdict(list)
     for run in runs:
         for claim in run.record["claims"]:
             groups[_experiment(run, claim)].append((run, claim))
     board: dict[str, list[Result]] = {claim: [] for claim in CLAIMS}
-    for group in groups.values():
-        by_seed: dict[int, tuple[Finished, dict[str, Any]]] = {}
-        for run, claim in sorted(group, key=lambda both: -both[0].record["parameters"].get("seeds", 1)):
-            by_seed.setdefault(run.record["parameters"].get("seed", 0), (run, claim))
-        counted, claims = map(list, zip(*by_seed.values(), strict=True))
-        conditions = [_condition(list(same)) for same in zip(*(c["conditions"] for c in claims), strict=True)]
-        provided = _condition([claim["provided"] for claim in claims]) if "provided" in claims[0] else None
-        repeats = [run for run, _ in group if run not in counted]
-        board.setdefault(claims[0]["id"], []).append(
-            Result(claims[0]["scale"], conditions, provided, counted, repeats)
-        )
+    for group in sorted(groups.values(), key=lambda group: group[0][0].replay):
+        found, own = board.setdefault(group[0][1]["id"], []), []
+        for run, claim in group:
+            originals = (
+                result
+                for result in found
+                if any(_is_replay_of(run, other) for other in result.runs + result.repeats)
+            )
+            if run.replay and (original := next(originals, None)):
+                original.replays.append(finding([(run, claim)]))
+            else:
+                own.append((run, claim))
+        found += [_result(own)] if own else []
     return board
+
+
+def standing(found: list[Result]) -> str:
+    """Where a claim stands after all its experiments: one of `STANDINGS`."""
+    verdicts = _verdicts([shown for result in found for shown in result.shown])
+    if len(verdicts) > 1:
+        return DISAGREE
+    return verdicts.pop() if verdicts else NO_VERDICT if found else NOT_JUDGED
+
+
+def tally(board: dict[str, list[Result]], letter: str) -> Counter[str]:
+    """How many of a paper's claims have each standing."""
+    return Counter(standing(board[claim]) for claim in CLAIMS if claim[0] == letter)

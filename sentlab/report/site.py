@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,10 +10,12 @@ import jinja2
 
 from lib.errors import InputError
 from lib.folders.manifest import manifest, save_folder
-from sentlab.report import cells
+from sentlab.report import cells, effects, pictures, wording
+from sentlab.report.lesson import lesson
 from sentlab.report.runs import Finished, find
-from sentlab.report.scoreboard import Result, results
+from sentlab.report.scoreboard import STANDINGS, results, standing, tally
 from sentlab.studies.registry import CLAIMS, PAPERS, PUBLISHED
+from sentlab.trials.verdicts import FEWEST_SEEDS
 
 KIND = "report"
 
@@ -25,44 +26,44 @@ def _page(run: Finished) -> str:
     return f"{plain}-{hashlib.sha256(bytes(run.path)).hexdigest()[:6]}.html"
 
 
-def _number(value: float) -> str:
-    digits = 0 if abs(value) >= 100 else 3 if 0 < abs(value) < 0.1 else 2
-    return f"{value:,.{digits}f}".replace("-", "−")
-
-
-def tally(board: dict[str, list[Result]], letter: str) -> Counter[str]:
-    """How many of a paper's claims have each verdict, by their first result."""
-    firsts = (board[claim][:1] for claim in CLAIMS if claim[0] == letter)
-    return Counter(first[0].verdict if first else "not judged" for first in firsts)
-
-
 def _write(runs: list[Finished], root: Path) -> None:
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader("sentlab.report"), autoescape=True, trim_blocks=True
     )
-    pages.filters |= {"page": _page, "number": _number}
+    pages.filters |= {"page": _page, "standing": standing}
+    pages.globals |= {"say": wording, "panels": effects.panels, "claims": CLAIMS, "fewest": FEWEST_SEEDS}
     (root / "pictures").mkdir()
     figures: dict[str, list[tuple[str, str]]] = {_page(run): [] for run in runs}
+    places = {}
 
     def save(name: str, template: str, **facts: Any) -> None:
         (root / name).write_text(pages.get_template(template).render(facts), encoding="utf-8")
 
     for run in runs:
 
-        def keep(png: bytes, caption: str, page: str = _page(run)) -> str:
-            address = f"pictures/{hashlib.sha256(png).hexdigest()[:16]}.png"
-            (root / address).write_bytes(png)
+        def keep(picture: bytes, caption: str, page: str = _page(run)) -> str:
+            address = f"pictures/{hashlib.sha256(picture).hexdigest()[:16]}.{pictures.suffix(picture)}"
+            (root / address).write_bytes(picture)
             figures[page] += [(address, caption)] * bool(caption)
             return address
 
         try:
-            save(_page(run), "notebook.html", run=run, cells=[cells.render(cell, keep) for cell in run.cells])
+            page = lesson(run, keep)
+            save(_page(run), "notebook.html", run=run, lesson=page)
         except (TypeError, ValueError, AttributeError, jinja2.UndefinedError) as error:
             raise InputError(f"The run {run.path} is damaged: {error}") from None
+        places[_page(run)] = page.places
     board = results(runs)
-    papers = {letter: (name, tally(board, letter)) for letter, name in PAPERS.items()}
     save(
-        "index.html", "index.html", runs=runs, board=board, papers=papers, claims=CLAIMS, published=PUBLISHED
+        "index.html",
+        "index.html",
+        runs=runs,
+        board=board,
+        shown=[found for claim in CLAIMS for result in board[claim] for found in result.shown],
+        places=places,
+        papers={letter: (name, tally(board, letter)) for letter, name in PAPERS.items()},
+        standings=STANDINGS,
+        published=PUBLISHED,
     )
     save("figures.html", "figures.html", runs=runs, figures=figures)
     save("style.css", "style.css", code=cells.code_style())

@@ -50,19 +50,25 @@ AUGSBERT_TABLE_5 = {
 }
 
 
-def _gain(better: str, worse: str) -> float:
-    """The paper does not use STSb, our main task, so this is the mean over its tasks that have both."""
-    return fmean(task[better] - task[worse] for task in AUGSBERT_TABLE_5.values() if better in task)
-
-
+_RIVALS = {
+    "A1": ("teacher", "gold only"),
+    "A3": ("BM25", "gold only"),
+    "A4": ("KDE", "gold only"),
+    "A5": ("semantic", "gold only"),
+    "A6": ("BM25", "random"),
+    "A7": ("BM25", "BM25 + semantic"),
+}
+EFFECTS_BY_TASK = {  # for a run on one of the paper's own tasks
+    task: {claim: (scores[a] - scores[b],) for claim, (a, b) in _RIVALS.items() if a in scores}
+    for task, scores in AUGSBERT_TABLE_5.items()
+}
 EFFECTS: dict[str, tuple[float | None, ...]] = {  # the paper's own, for each of a claim's conditions
-    "A1": (_gain("teacher", "gold only"),),
+    # It does not use STSb, our main task, so these are means over its tasks.
+    **{
+        claim: (fmean(task[claim][0] for task in EFFECTS_BY_TASK.values() if claim in task),)
+        for claim in _RIVALS
+    },
     "A2": (None, None),
-    "A3": (_gain("BM25", "gold only"),),
-    "A4": (_gain("KDE", "gold only"),),
-    "A5": (_gain("semantic", "gold only"),),
-    "A6": (_gain("BM25", "random"),),
-    "A7": (_gain("BM25", "BM25 + semantic"),),
     "A8": (None, None),
     "A9": (None, None),
     "A10": (None,),  # we know only its largest gain, and ours is a mean
