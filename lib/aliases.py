@@ -14,7 +14,7 @@ from typing import Any
 KEPT = ("lib", "lib.launch", "lib.sbert")  # these still exist, and ask `moved_from` for what they lost
 HOMES = {  # where several have a name, the last one's counts
     "lib": "sentlab",
-    "lib.cli": "sentlab.cli.main",
+    "lib.cli": "sentlab.cli.own_files sentlab.cli.main",
     "lib.course": "",
     "lib.course.conversion": "sentlab.data.models sentlab.studies.funnel.conversion",
     "lib.course.exercises": "sentlab.lesson.exercises",
@@ -109,6 +109,21 @@ HOMES = {  # where several have a name, the last one's counts
     "lib.course.claims": "sentlab.studies.sbert.claims sentlab.studies.augsbert.claims "
     "sentlab.studies.laser.claims sentlab.studies.funnel.claims sentlab.studies.registry",
 }
+RETIRED: dict[str, dict[str, Any]] = {  # constants that nothing current needs, with their released values
+    "lib.course.needs": {
+        "SPLITS": {
+            "stsb": "train validation test",
+            **dict.fromkeys(("sts12", "sts13", "sts14", "sts15", "sts16", "sts17", "sickr"), "test"),
+            **dict.fromkeys(("all_nli", "quora", "medical_questions", "askubuntu"), "train"),
+            "sprint": "validation",
+            "stsb_multi_mt": "train dev",
+            "glue_pairs": "train validation test",
+            **dict.fromkeys(("glue_single", "wikitext", "squad", "xnli", "sib200"), "train validation"),
+            **dict.fromkeys(("wikipedia_sections", "ag_news", "imdb", "race"), "train test"),
+        }
+    },
+    "lib.report.headlines": {"PAGES": {"S": "sbert", "A": "augsbert", "L": "laser", "F": "funnel"}},
+}
 
 
 def moved_from(module: str) -> Callable[[str], Any]:
@@ -132,6 +147,8 @@ class _OldPaths(MetaPathFinder, Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         homes = [import_module(home) for home in HOMES[module.__name__].split()]
+        for name, value in RETIRED.get(module.__name__, {}).items():
+            vars(homes[-1]).setdefault(name, value)
         if len(homes) == 1 and not hasattr(module, "__path__"):
             sys.modules[module.__name__] = homes[0]  # the very module, so that setting a name works too
             return
