@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import torch
+import xxhash
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
@@ -23,6 +24,14 @@ class History:
     seconds: float = 0.0  # summed over interruptions
 
 
+def _checksum(tensors: dict[str, Tensor], history: str) -> str:
+    digest = xxhash.xxh3_64(history.encode())
+    for name in sorted(tensors):
+        digest.update(name.encode())
+        digest.update(tensors[name].cpu().reshape(-1).view(torch.uint8).numpy().data)
+    return digest.hexdigest()
+
+
 def save(
     path: Path,
     history: History,
@@ -39,8 +48,9 @@ def save(
         address = tensor.untyped_storage().data_ptr()
         tensors[name] = (tensor.clone() if address in seen else tensor).contiguous()
         seen.add(address)
+    done = json.dumps(asdict(history))
     with atomic(path) as scratch:
-        save_file(tensors, scratch, {"format": FORMAT, "history": json.dumps(asdict(history))})
+        save_file(tensors, scratch, {"format": FORMAT, "history": done, "checksum": _checksum(tensors, done)})
 
 
 def restore(
@@ -51,13 +61,15 @@ def restore(
     try:
         with safe_open(path, "pt") as file:
             metadata = file.metadata() or {}
-            if metadata.get("format") != FORMAT:
-                return History(), {}
-            for key in list(file.keys()):
-                part, name = key.split("/", 1)
-                parts[part][name] = file.get_tensor(key).clone()
+            tensors = {key: file.get_tensor(key).clone() for key in list(file.keys())}
     except (FileNotFoundError, SafetensorError):
         return History(), {}
+    checksum = _checksum(tensors, metadata.get("history", ""))
+    if metadata.get("format") != FORMAT or metadata.get("checksum", checksum) != checksum:
+        return History(), {}
+    for key, tensor in tensors.items():
+        part, name = key.split("/", 1)
+        parts[part][name] = tensor
     model.load_state_dict(parts["model"])
     state = optimizer.state_dict()
     for key, tensor in parts["optimizer"].items():

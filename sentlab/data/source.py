@@ -28,6 +28,8 @@ def subset(table: pd.DataFrame, limit: int | None) -> pd.DataFrame:
 class Data:
     """One source of data: "sample", "hub" or a data folder."""
 
+    keyable = False  # its files may change, so a cached function must be given the tables themselves
+
     def __init__(self, where: str) -> None:
         self._where = location.resolve(where)
         self.kind = location.kind_of(self._where)
@@ -65,6 +67,16 @@ class Data:
         """As `table`, with the first columns called text_a, text_b and label."""
         table = self.table(name, split, config, limit)
         return table.set_axis(["text_a", "text_b", "label", *table.columns[3:]], axis=1)
+
+    def fingerprint(self, label: str) -> str:
+        """What `used` would hold today under this label."""
+        path, _, limit = label.removesuffix("]").partition("[")
+        match path.split("/"):
+            case ["files", name]:
+                self.files(name, credit="")
+            case [name, config, split]:
+                self.table(name, split, config, int(limit or 0))
+        return str(self.used.get(label, {}).get("fingerprint", ""))
 
     def files(self, *names: str, credit: str) -> list[Path]:
         """Publishers' own files, from a data folder's files/. Empty unless all are there."""

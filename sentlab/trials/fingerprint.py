@@ -1,13 +1,20 @@
-"""A short digest of everything that determines a result: values, weights and source code."""
+"""A short digest of everything that determines a result: values, weights, and the code that they reach.
 
-import ast
-import dataclasses
+It reads live objects, not files. So it sees a function that a notebook has redefined, a global that the
+function uses, and an entry added to one of `lib`'s tables. A class lists attributes that never affect a
+result in `not_in_key`, and sets `keyable = False` if its results depend on more than it holds.
+"""
+
+import copyreg
 import inspect
 import json
-from collections.abc import Iterator, Mapping
-from functools import cache, partial
+import os
+import sys
+from collections.abc import Mapping
+from functools import cached_property, partial
+from importlib import import_module
 from pathlib import Path
-from types import CodeType
+from types import FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -15,9 +22,13 @@ import pandas as pd
 import torch
 import xxhash
 
+from lib.engine.text import TextReader
+from sentlab.trials import code
+
 ROOT = Path(__file__).parents[2]
-# These move results about but never change one. (A loaded model is fingerprinted by its contents.)
+# These move results about but never change one.
 PLUMBING = {
+    "lib.aliases",
     "lib.errors",
     "lib.files",
     "lib.launch",
@@ -25,116 +36,213 @@ PLUMBING = {
     "lib.engine.processes",
     "lib.engine.progress",
     "lib.engine.checkpoint",
-    "lib.engine.folder",
-    "lib.sbert.folder",
-    "lib.laser.folder",
-    "lib.funnel.folder",
+    "lib.folders.manifest",
+    "lib.folders.writers",
+    "sentlab.trials.cache",
+    "sentlab.trials.code",
+    "sentlab.trials.fingerprint",
 }
+_PLAIN = (str, bytes, int, float, bool, type(None))
+_OF_EVERY_MODULE = {*vars(torch.nn.Module()), "name_or_path"}
+
+
+class Unkeyable(TypeError):
+    """Something that a result depends on can't be looked into, so the result must not be reused."""
 
 
 def fingerprint(*values: Any) -> str:
-    digest = xxhash.xxh3_128()
-    for part in _parts(values):
-        data = part.encode() if isinstance(part, str) else part
-        digest.update(f"{len(data)}:".encode())
-        digest.update(data)
-    return digest.hexdigest()
+    return Digest().of(*values)
 
 
-def _parts(value: Any) -> Iterator[Any]:
-    yield type(value).__name__
-    if value is None or isinstance(value, str | bytes | int | float | np.generic):
-        yield repr(value)
-    elif isinstance(value, torch.Tensor):
-        yield f"{value.dtype}{tuple(value.shape)}"
-        yield value.detach().cpu().contiguous().reshape(-1).view(torch.uint8).numpy().data
-    elif isinstance(value, np.ndarray):
-        yield f"{value.dtype}{value.shape}"
-        yield from _parts(value.tolist()) if value.dtype == object else [value.ravel().view(np.uint8).data]
-    elif isinstance(value, pd.DataFrame):
-        yield from _parts(list(value.items()))  # in order: a search runs from the first column
-    elif isinstance(value, pd.Series):
-        yield from _parts(value.tolist())
-    elif isinstance(value, Mapping):
-        yield from _parts(sorted(value.items()))
-    elif isinstance(value, list | tuple | range):
-        yield str(len(value))
-        for item in value:
-            yield from _parts(item)
-    elif isinstance(value, frozenset | set):
-        yield from sorted(map(fingerprint, value))
-    elif isinstance(value, torch.nn.Module):
-        yield from _module_parts(value)
-    elif isinstance(value, partial):
-        yield from _parts((value.func, value.args, value.keywords))
-    elif inspect.ismethod(value):
-        yield from _parts((value.__func__, value.__self__))
-    elif inspect.isfunction(value) or inspect.isclass(value):
-        yield from _code_parts(value)
-    elif isinstance(value, CodeType):
-        yield from _parts((value.co_code, value.co_consts, value.co_names))
-    elif dataclasses.is_dataclass(value):
-        yield from _parts((type(value), vars(value)))
-    else:
-        raise TypeError(f"A {type(value).__name__} can't be part of a cache key.")
+class Digest:
+    def __init__(self, versions: bool = True) -> None:
+        self.versions, self._hash = versions, xxhash.xxh3_128()
+        self._met: dict[int, tuple[int, Any]] = {}
+        self.own: list[FunctionType] = []  # the reader's functions among them
+
+    def of(self, *values: Any) -> str:
+        try:
+            self.add(values)
+        except RecursionError:
+            raise Unkeyable("a value that contains itself") from None
+        return self._hash.hexdigest()
+
+    def write(self, part: Any) -> None:
+        data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
+        self._hash.update(b"%d:" % len(data))
+        self._hash.update(data)
+
+    def _first_time(self, value: Any) -> bool:
+        if id(value) in self._met:
+            self.write(f"the same as {self._met[id(value)][0]}")
+            return False
+        self._met[id(value)] = len(self._met), value  # kept alive, or another object could get its id
+        return True
+
+    def add(self, value: Any) -> None:
+        kind = type(value)
+        if kind in _PLAIN:
+            self.write(repr(value))
+        elif kind in (list, tuple):
+            self.write(f"{kind.__name__} {len(value)}")
+            for item in value:
+                self.add(item)
+        elif kind is dict and value is not sys.modules:
+            self.add(("dict", list(value.items())))
+        elif kind in (set, frozenset):
+            self.add(("set", sorted(type(self)(self.versions).of(item) for item in value)))
+        elif isinstance(value, torch.Tensor):
+            self.write(f"{value.dtype}{tuple(value.shape)}{value.requires_grad}")
+            self.write(value.detach().cpu().contiguous().reshape(-1).view(torch.uint8).numpy().data)
+        elif isinstance(value, np.ndarray | np.generic):
+            self.write(f"{value.dtype}{value.shape}")
+            self.add(value.tolist()) if value.dtype == object else self.write(value.ravel().view("u1").data)
+        elif isinstance(value, pd.DataFrame):
+            self.add(("table", list(value.items())))
+        elif isinstance(value, pd.Series):
+            self.add(("column", np.asarray(value.index), value.tolist()))
+        elif isinstance(value, Path):
+            self.add((str(value), value.is_file() and (value.stat().st_size, value.stat().st_mtime_ns)))
+        elif isinstance(value, partial):
+            self.add(("partial", value.func, value.args, value.keywords))
+        elif any(value is part for part in (os.environ, sys.modules, sys.stdout, sys.stderr)):
+            self.write("the process")  # of the environment, `add_body` takes the variables that are named
+        elif kind.__module__ == "torch._ops":
+            self.add_name("torch", getattr(value, "__name__", ""))
+        elif inspect.isbuiltin(value):  # which may be a method, such as a dict's `get`
+            self.add((value.__name__, value.__self__ if value.__module__ is None else None))
+        elif inspect.ismethod(value):
+            self.add((value.__func__, value.__self__))
+        elif self._first_time(value):
+            self._add_object(value)
+
+    def _add_object(self, value: Any) -> None:
+        if isinstance(value, ModuleType):
+            self.add_module(value)
+        elif isinstance(value, FunctionType):
+            self.add_function(value)
+        elif isinstance(value, type):
+            self.add_class(value)
+        elif isinstance(value, property):
+            self.add((value.fget, value.fset))
+        elif isinstance(value, cached_property):
+            self.add(value.func)
+        elif hasattr(value, "__wrapped__"):  # a cached function, or a static or class method
+            self.add((type(value), value.__wrapped__))
+        elif isinstance(value, torch.nn.Module):
+            self._add_model(value)
+        else:
+            self.add_instance(value)
+
+    def add_name(self, module: str, name: str) -> None:
+        """Another package's code goes by its name and version."""
+        package = sys.modules.get(module.partition(".")[0])
+        self.write(f"{module}.{name} {self.versions and package and vars(package).get('__version__')}")
+
+    def add_module(self, module: ModuleType) -> None:
+        if module.__name__ in PLUMBING or code.owner(module.__name__) == code.INSTALLED:
+            self.add_name(module.__name__, "")
+        else:
+            self.add({name: value for name, value in vars(module).items() if not name.startswith("__")})
+
+    def add_function(self, function: FunctionType) -> None:
+        home = function.__globals__.get("__name__", "")
+        if home in PLUMBING:
+            self.add_name(home, function.__qualname__)
+        elif code.owner(home) == code.INSTALLED:  # which may be a decorator around code that counts
+            self.add_name(home, function.__qualname__)
+            self.add(getattr(function, "__wrapped__", None) or list(closure(function).values()))
+        else:
+            self.own += [function] * (code.owner(home) == code.OWN)
+            self.add((function.__defaults__, function.__kwdefaults__, vars(function)))
+            self.add_body(function)
+
+    def add_body(self, function: FunctionType) -> None:
+        reading = code.read(function.__code__)
+        self.add((reading.steps, list(closure(function).values())))
+        for name, *attributes in reading.names:
+            if name in function.__globals__:
+                self.add(code.follow(function.__globals__[name], attributes)[0])
+            elif name in ("eval", "exec", "globals"):
+                raise Unkeyable(f"{function.__name__}, which calls {name}")
+        if function in self.own and {"environ", "getenv"} & {part for name in reading.names for part in name}:
+            self.add(sorted(item for item in os.environ.items() if repr(item[0]) in reading.steps))
+        for name in reading.imports:
+            try:
+                self.add(name if code.owner(name) == code.INSTALLED else import_module(name))
+            except (ImportError, ValueError):
+                raise Unkeyable(f"{function.__name__}, which imports {name or '.'}") from None
+
+    def add_class(self, kind: type) -> None:
+        if kind.__module__ in PLUMBING or code.owner(kind.__module__) == code.INSTALLED:
+            self.add_name(kind.__module__, kind.__qualname__)
+        else:
+            self.add((kind.__name__, kind.__bases__, members(kind)))
+
+    def add_instance(self, value: Any) -> None:
+        kind = type(value)
+        if not getattr(kind, "keyable", True):
+            raise Unkeyable(f"a {kind.__name__}")
+        self.add(kind)
+        if kind.__module__ in PLUMBING and not hasattr(kind, "__dataclass_fields__"):
+            return
+        if code.owner(kind.__module__) != code.INSTALLED and hasattr(value, "__dict__"):
+            self.add(attributes_of(value))
+            if isinstance(value, Mapping | list | tuple | set | str):
+                self.add(dict(value) if isinstance(value, Mapping) else list(value))
+            return
+        try:  # what pickling would save, though nothing is pickled
+            reduce = copyreg.dispatch_table.get(kind)
+            recipe = reduce(value) if reduce else value.__reduce_ex__(4)
+        except Exception:
+            raise Unkeyable(f"a {kind.__name__}") from None
+        self.add(recipe if isinstance(recipe, str) else [*recipe[:3], *(list(x or ()) for x in recipe[3:5])])
+
+    def _add_model(self, model: torch.nn.Module) -> None:
+        settings = {k: v for k, v in attributes_of(model).items() if k not in _OF_EVERY_MODULE}
+        if code.owner(type(model).__module__) == code.INSTALLED:  # less its own bookkeeping
+            settings = {k: v for k, v in settings.items() if k[0] != "_" and _is_setting(v)}
+            if hasattr(model, "config") and hasattr(model, "base_model"):
+                config = {k: v for k, v in vars(model)["config"].to_dict().items() if k[0] != "_"}
+                settings["config"] = json.dumps(config, default=str)
+        hooks = model._forward_pre_hooks, model._forward_hooks, model._backward_hooks
+        self.add((type(model), sorted(settings.items()), [list(some.values()) for some in hooks]))
+        self.add([dict(part) for part in (model._parameters, model._buffers, model._modules)])
 
 
-def _module_parts(model: torch.nn.Module) -> Iterator[Any]:
-    yield repr(model)
-    yield from _parts((model.state_dict(), [p.requires_grad for p in model.parameters()]))
-    yield from _parts(list(dict.fromkeys(type(module) for module in model.modules())))
-    for module in model.modules():
-        # Settings such as a loss's margin are plain attributes.
-        plain = {
-            k: v for k, v in vars(module).items() if isinstance(v, str | int | float | tuple) and k[0] != "_"
-        }
-        yield repr(sorted(item for item in plain.items() if item[0] not in ("training", "name_or_path")))
-        if hasattr(module, "config") and hasattr(module, "base_model"):
-            yield json.dumps({k: v for k, v in module.config.to_dict().items() if k[0] != "_"}, default=str)  # type: ignore[union-attr,operator]
+def _is_setting(value: Any) -> bool:
+    return isinstance(value, (*_PLAIN, tuple, partial, torch.Tensor)) or inspect.isroutine(value)
 
 
-def _code_parts(thing: Any) -> Iterator[Any]:
-    yield f"{thing.__module__}.{thing.__qualname__}"
-    if thing.__module__.startswith(("lib.", "sentlab.")):
-        yield from (_source(name)[0] for name in sorted(_imported_by(thing.__module__)))
-    elif inspect.isclass(thing):
-        if thing.__module__.partition(".")[0] not in (
-            "torch",
-            "transformers",
-            "builtins",
-        ):  # keyed by version
-            methods = [f.__code__ for f in vars(thing).values() if inspect.isfunction(f)]
-            yield from _parts((methods, thing.__bases__))
-    else:
-        yield from _parts((thing.__code__, thing.__defaults__))
-    if inspect.isfunction(thing):
-        cells = [cell.cell_contents for cell in thing.__closure__ or ()]
-        yield from _parts([content for content in cells if content is not thing])
-
-
-def _imported_by(module: str) -> set[str]:
-    """The module and all of `lib` that it imports, directly or not."""
-    found, pending = set(), [module]
-    while pending:
-        name = pending.pop()
-        if name not in found and name not in PLUMBING and _file(name).exists():
-            found.add(name)
-            pending += _source(name)[1]
+def closure(function: FunctionType) -> dict[str, Any]:
+    found = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        try:
+            found[name] = cell.cell_contents
+        except ValueError:  # not assigned yet
+            found[name] = None
     return found
 
 
-def _file(module: str) -> Path:
-    return ROOT.joinpath(*module.split(".")).with_suffix(".py")
+def members(kind: type) -> list[tuple[str, Any]]:
+    """What a class's body defines, without what Python adds to it."""
+    return sorted(
+        (name, value)
+        for name, value in vars(kind).items()
+        if isinstance(value, FunctionType)
+        or not (
+            name.startswith(("__", "_abc_")) or isinstance(value, MemberDescriptorType | GetSetDescriptorType)
+        )
+    )
 
 
-@cache
-def _source(module: str) -> tuple[str, list[str]]:
-    """A module's code without comments, docstrings or layout, and what it imports from `lib`."""
-    tree = ast.parse(_file(module).read_text(encoding="utf-8"))
-    imports = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
-            node.body = node.body[1:]
-        if isinstance(node, ast.ImportFrom) and node.module and node.module.startswith(("lib", "sentlab")):
-            imports += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    return ast.dump(tree), imports
+def attributes_of(value: Any) -> dict[str, Any]:
+    kind = type(value)
+    left_out = {name for base in kind.__mro__ for name in vars(base).get("not_in_key", ())}
+    if isinstance(value, TextReader):  # it holds a digest of these
+        left_out |= {"tokenizer", "_backend"}
+    return {
+        name: part
+        for name, part in vars(value).items()
+        if name not in left_out and not isinstance(getattr(kind, name, None), cached_property)
+    }

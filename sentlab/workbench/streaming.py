@@ -66,8 +66,4 @@ def write_vectors(encoder: SentenceEncoder, texts: Sequence[str] | Lines, path: 
 def cached_vectors(encoder: SentenceEncoder, texts: Sequence[str] | Lines) -> np.ndarray:
     """A memory map of a file in the cache."""
     key = _key(encoder, texts)
-    path = Stages().folder / f"{key}.npy"
-    if (vectors := disk.open_mapped(path)) is None:
-        write_vectors(encoder, texts, path, key)
-        vectors = np.load(path, mmap_mode="r")
-    return vectors
+    return Stages().on_disk(key, partial(write_vectors, encoder, texts, key=key))
