@@ -1,3 +1,4 @@
+from dataclasses import astuple
 from types import SimpleNamespace
 
 import numpy as np
@@ -55,17 +56,6 @@ def test_the_paired_interval_is_scipys():
     assert (effect.low, effect.high) == pytest.approx(expected, abs=0.8)
 
 
-def test_one_seed_borrows_the_baselines_spread_unless_untrained():
-    def hits(count):
-        return np.arange(20_000) < count
-
-    baseline = Arm([hits(9_000), hits(10_000), hits(11_000)])  # 50 ± 5
-    for trained, variance in ((True, 25 + 25 / 3), (False, 25 / 3)):
-        effect = compare(Arm(hits(10_400), trained=trained), baseline)
-        assert effect.value == pytest.approx(2)
-        assert (effect.high - effect.low) / 2 == pytest.approx(1.96 * variance**0.5, rel=0.1)
-
-
 def test_groups_and_suites_have_the_textbook_widths():
     hits = np.arange(400) % 2
     for arm, items in (
@@ -83,7 +73,7 @@ def test_arms_on_different_items_are_refused():
 
 
 def test_time_ratios_cancel_the_machines_drift():
-    assert ratio([2, 4, 20], [1, 2, 10]) == Estimate(2, 2, 2)
+    assert astuple(ratio([2, 4, 20], [1, 2, 10]))[:3] == pytest.approx((2, 2, 2))
 
 
 def test_verdicts_follow_the_interval_and_the_weakest_condition():
@@ -108,7 +98,8 @@ def test_pair_probes_use_sentevals_features():
 def test_a_contrast_of_two_arms_is_their_comparison():
     runs = np.random.default_rng(0).integers(2, size=(4, 200))
     a, b = Arm(runs[:1]), Arm(runs[1:])
-    assert vars(contrast([a, a], [b, b], b.spread, per=2)) == pytest.approx(vars(compare(a, b)))
+    doubled, plain = contrast([a, a], [b, b], per=2), compare(a, b)
+    assert astuple(doubled)[:5] == pytest.approx(astuple(plain)[:5])
 
 
 def test_the_ratio_of_spreads_follows_the_f_table():

@@ -1,14 +1,17 @@
 """95% intervals for a score and for the difference between two, over test items and seeds."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.stats import f, rankdata
+from scipy.stats import f, rankdata, t
 
 from lib.errors import InputError
+from sentlab.evaluation.binary import f1
 from sentlab.evaluation.similarity import spearman
 
 DRAWS = 1_000
@@ -22,16 +25,33 @@ class Estimate:
     seed_error: float = 0.0  # the standard error that more seeds would shrink
     seeds: int | None = None  # the fewest of any trained arm behind it; None if nothing was trained
     per_seed: tuple[float, ...] = ()  # a single arm's score with each seed
+    items: tuple[float, float] | None = None  # the interval over the test items alone, if there are seeds
 
     def __str__(self) -> str:
         digits = 0 if abs(self.value) >= 1_000 else 2
         return f"{self.value:,.{digits}f} [{self.low:,.{digits}f}, {self.high:,.{digits}f}]"
 
 
-def _around(value: float, draws: np.ndarray, seed_variance: float = 0.0) -> Estimate:
-    error = float(np.sqrt(seed_variance))
-    low, high = np.percentile(draws + np.random.default_rng(1).normal(0, error, DRAWS), [2.5, 97.5])
-    return Estimate(float(value), float(low), float(high), error)
+class SeedNoise(NamedTuple):
+    """What the seeds add to the variance of one arm's mean score."""
+
+    variance: float  # beyond what resampling the items shows already
+    seeds: int
+
+
+def _around(value: float, draws: np.ndarray, noise: Sequence[SeedNoise] = ()) -> Estimate:
+    """The percentile interval over items, and Welch's over seeds, added as independent errors.
+
+    Giving each part its own quantile keeps the coverage at three seeds. One t for their sum does not.
+    """
+    low, high = map(float, np.percentile(draws, [2.5, 97.5]))
+    seeds, variance = min((part.seeds for part in noise), default=None), sum(part.variance for part in noise)
+    if not variance:
+        return Estimate(float(value), low, high, seeds=seeds, items=(low, high) if noise else None)
+    freedom = variance**2 / sum(part.variance**2 / (part.seeds - 1) for part in noise if part.variance)
+    reach = t.ppf(0.975, freedom) * math.sqrt(variance)
+    ends = value - math.hypot(max(0, value - low), reach), value + math.hypot(max(0, high - value), reach)
+    return Estimate(float(value), *map(float, ends), math.sqrt(variance), seeds, items=(low, high))
 
 
 class Arm:
@@ -66,32 +86,81 @@ class Arm:
         return float(self.scores.std(ddof=1)) if len(self.scores) > 1 else None
 
     @cached_property
-    def draws(self) -> np.ndarray:
-        """The score on resampled test sets. Every arm draws the same sets, which pairs them."""
-        rng = np.random.default_rng(0)
-        names, group_of_item = np.unique(self.groups, return_inverse=True)
-        draws = []
-        for _ in range(DRAWS):
-            copies = np.bincount(rng.integers(len(names), size=len(names)), minlength=len(names))
-            items = np.repeat(np.arange(len(group_of_item)), copies[group_of_item])
-            draws.append(self._score_on(items))
-        return np.array(draws)
+    def seed_draws(self) -> np.ndarray:
+        """(DRAWS, seeds): scores on resampled test sets. Every arm draws the same sets, which pairs them."""
+        return np.array([self._scores_on(items) for items in _resamples(self.groups, seed=0)])
 
-    def _score_on(self, items: np.ndarray) -> float:
+    @property
+    def draws(self) -> np.ndarray:
+        return self.seed_draws.mean(axis=1)
+
+    def _scores_on(self, items: np.ndarray) -> np.ndarray:
         runs = self.runs[:, items]
         if self.gold is None:
-            return 100 * runs.mean()
+            return 100 * runs.mean(axis=1)
         if self.metric is spearman:
-            return 100 * _rank_correlations(runs, self.gold[items]).mean()
-        return float(np.mean([self.metric(run, self.gold[items]) for run in runs]))
+            return 100 * _rank_correlations(runs, self.gold[items])
+        return np.array([self.metric(run, self.gold[items]) for run in runs])
 
-    def seed_variance(self, borrowed: float | None) -> float:
-        """How far the mean over seeds may be off. A single seed has to borrow a spread."""
-        spread = borrowed if self.spread is None else self.spread
-        return (spread or 0.0) ** 2 / len(self.scores) if self.trained else 0.0
+    def seed_variance(self, borrowed: float | None = None) -> float:
+        """How far the mean over seeds may be off, on the test set as it is. No spread is ever borrowed."""
+        return (self.spread or 0.0) ** 2 / len(self.scores) if self.trained else 0.0
+
+    @property
+    def noise(self) -> list[SeedNoise]:
+        """Seeds also scatter by erring on different items. The draws hold that part, so it is taken off."""
+        if not self.trained:
+            return []
+        seeds = len(self.scores)
+        counted = (self.seed_draws - self.scores).var(axis=1, ddof=1).mean() / seeds if seeds > 1 else 0
+        return [SeedNoise(max(0.0, self.seed_variance() - float(counted)), seeds)]
 
     def estimate(self, spread: float | None = None) -> Estimate:
-        return _around(self.score, self.draws, self.seed_variance(spread))
+        """`spread` is ignored. With one seed, the interval is over the items alone."""
+        estimate = _around(self.score, self.draws, self.noise)
+        return replace(estimate, per_seed=tuple(self.scores.tolist()) if self.trained else ())
+
+    def __sub__(self, baseline: "Arm") -> Estimate:
+        return compare(self, baseline)
+
+
+class ThresholdArm(Arm):
+    """F1 × 100 at a threshold that each seed chose on dev. Dev is resampled too, and chooses again."""
+
+    def __init__(
+        self,
+        runs: ArrayLike,
+        gold: ArrayLike,
+        dev_runs: ArrayLike,
+        dev_gold: ArrayLike,
+        *,
+        trained: bool = True,
+        groups: ArrayLike | None = None,
+    ) -> None:
+        self._raw, self._dev = (np.atleast_2d(np.asarray(some, float)) for some in (runs, dev_runs))
+        self._dev_gold = np.asarray(dev_gold, float)
+        decisions = self._raw >= _thresholds(self._dev, self._dev_gold)
+        super().__init__(decisions, gold, metric=f1, trained=trained, groups=groups)
+
+    @cached_property
+    def seed_draws(self) -> np.ndarray:
+        draws, gold = [], np.asarray(self.gold)
+        devs = _resamples(np.arange(len(self._dev_gold)), seed=3)
+        for items, dev in zip(_resamples(self.groups, seed=0), devs, strict=True):
+            decisions = self._raw[:, items] >= _thresholds(self._dev[:, dev], self._dev_gold[dev])
+            draws.append([f1(run, gold[items]) for run in decisions])
+        return np.array(draws)
+
+
+def _thresholds(runs: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    """`best_threshold` of every run at once, (seeds, 1), which a thousand resamples need."""
+    order = np.argsort(-runs, axis=1, kind="stable")
+    ranked = np.take_along_axis(runs, order, axis=1)
+    below = np.hstack([ranked[:, 1:], ranked[:, -1:]])
+    quality = gold[order].cumsum(axis=1) / (np.arange(1, len(gold) + 1) + gold.sum())
+    quality[:, :-1][ranked[:, :-1] == below[:, :-1]] = -1  # no threshold parts equal scores
+    best = len(gold) - 1 - quality[:, ::-1].argmax(axis=1, keepdims=True)
+    return np.take_along_axis((ranked + below) / 2, best, axis=1)
 
 
 class Suite(Arm):
@@ -108,9 +177,17 @@ class Suite(Arm):
         self.score = float(self.scores.mean())
 
     @cached_property
-    def draws(self) -> np.ndarray:
+    def seed_draws(self) -> np.ndarray:
         rng = np.random.default_rng(2)  # makes the sets independent, in the same way for every model
-        return np.mean([rng.permutation(arm.draws) for arm in self.arms], axis=0)
+        return np.mean([rng.permutation(arm.seed_draws) for arm in self.arms], axis=0)
+
+
+def _resamples(groups: np.ndarray, seed: int) -> Iterator[np.ndarray]:
+    rng = np.random.default_rng(seed)
+    names, group_of_item = np.unique(groups, return_inverse=True)
+    for _ in range(DRAWS):
+        copies = np.bincount(rng.integers(len(names), size=len(names)), minlength=len(names))
+        yield np.repeat(np.arange(len(group_of_item)), copies[group_of_item])
 
 
 def _rank_correlations(runs: np.ndarray, gold: np.ndarray) -> np.ndarray:
@@ -119,14 +196,10 @@ def _rank_correlations(runs: np.ndarray, gold: np.ndarray) -> np.ndarray:
 
 
 def compare(arm: Arm, baseline: Arm, spread: float | None = None) -> Estimate:
-    """arm − baseline by a paired bootstrap, widened by the spread between seeds.
-
-    A trained arm with one seed borrows `spread`, or else the other arm's.
-    """
+    """arm − baseline by a paired bootstrap, widened by each arm's own seeds. `spread` is ignored."""
     if not np.array_equal(arm.groups, baseline.groups) or not np.array_equal(arm.gold, baseline.gold):  # type: ignore[arg-type]
         raise InputError("A paired comparison needs both arms scored on the same items.")
-    variance = arm.seed_variance(spread or baseline.spread) + baseline.seed_variance(spread or arm.spread)
-    return _around(arm.score - baseline.score, arm.draws - baseline.draws, variance)
+    return _around(arm.score - baseline.score, arm.draws - baseline.draws, arm.noise + baseline.noise)
 
 
 def contrast(
@@ -135,11 +208,17 @@ def contrast(
     """(the sum of `plus` − the sum of `minus`) / per. Arms that share test items stay paired.
 
     A model may appear in several arms, so the seed errors of one side are taken to add up fully.
+    `spread` is ignored.
     """
     value = sum(arm.score for arm in plus) - sum(arm.score for arm in minus)
     draws = np.sum([arm.draws for arm in plus], axis=0) - np.sum([arm.draws for arm in minus], axis=0)
-    variance = sum(sum(arm.seed_variance(spread) ** 0.5 for arm in side) ** 2 for side in (plus, minus))
-    return _around(value / per, draws / per, variance / per**2)
+    sides = ([part for arm in side for part in arm.noise] for side in (plus, minus))
+    noise = [
+        SeedNoise((sum(part.variance**0.5 for part in side) / per) ** 2, min(part.seeds for part in side))
+        for side in sides
+        if side
+    ]
+    return _around(value / per, draws / per, noise)
 
 
 def spread_ratio(arm: Arm, baseline: Arm) -> Estimate:
@@ -148,7 +227,7 @@ def spread_ratio(arm: Arm, baseline: Arm) -> Estimate:
         raise InputError("A spread needs at least two seeds.")
     value = arm.spread / max(baseline.spread, 1e-9)
     high, low = value / np.sqrt(f.ppf([0.025, 0.975], len(arm.scores) - 1, len(baseline.scores) - 1))
-    return Estimate(value, float(low), float(high))
+    return Estimate(value, float(low), float(high), seeds=min(len(arm.scores), len(baseline.scores)))
 
 
 def resampled(statistic: Callable[..., float], *samples: ArrayLike) -> Estimate:
@@ -159,7 +238,8 @@ def resampled(statistic: Callable[..., float], *samples: ArrayLike) -> Estimate:
 
 
 def ratio(numerators: ArrayLike, denominators: ArrayLike) -> Estimate:
-    """The ratio of two total times, measured in turns, with the rounds resampled."""
-    top, bottom = np.asarray(numerators, float), np.asarray(denominators, float)
-    rounds = np.random.default_rng(0).integers(len(top), size=(DRAWS, len(top)))
-    return _around(top.sum() / bottom.sum(), top[rounds].sum(1) / bottom[rounds].sum(1))
+    """The ratio of two times measured in turns: its geometric mean over rounds, with Student's t."""
+    logs = np.log(np.asarray(numerators, float) / np.asarray(denominators, float))
+    middle, rounds = float(logs.mean()), len(logs)
+    reach = float(t.ppf(0.975, rounds - 1) * logs.std(ddof=1)) / math.sqrt(rounds) if rounds > 1 else 0
+    return Estimate(math.exp(middle), math.exp(middle - reach), math.exp(middle + reach))

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from sentlab.trials.intervals import Estimate
 
 REPRODUCED, CONTRADICTED, INCONCLUSIVE = "reproduced", "contradicted", "inconclusive"
+FEWEST_SEEDS = 3
+POWER = (1.96 + 0.84) / 1.96  # 80% power, in half-widths of a 95% interval
 
 
 @dataclass(frozen=True)
@@ -14,9 +16,27 @@ class Condition:
     name: str
     effect: Estimate
     above: float = 0.0
+    paper: float | None = None  # the same effect, as the paper measured it
+
+    @property
+    def too_few_seeds(self) -> bool:
+        return self.effect.seeds is not None and self.effect.seeds < FEWEST_SEEDS
+
+    @property
+    def detectable(self) -> float:
+        """How far above the bar a true effect must lie to be reproduced in four experiments of five."""
+        return POWER * (self.effect.high - self.effect.low) / 2
+
+    @property
+    def excludes_paper(self) -> bool | None:
+        if self.paper is None or self.too_few_seeds:
+            return None
+        return not self.effect.low <= self.paper <= self.effect.high
 
     @property
     def verdict(self) -> str:
+        if self.too_few_seeds:
+            return INCONCLUSIVE
         if self.effect.low > self.above:
             return REPRODUCED
         return CONTRADICTED if self.effect.high < self.above else INCONCLUSIVE
@@ -30,4 +50,5 @@ def deciding(conditions: list[Condition]) -> Condition:
 
 def verdict_of(conditions: list[Condition], provided: Condition | None = None) -> str:
     """`provided` is what makes the experiment a fair test."""
-    return deciding(conditions).verdict if not provided or provided.verdict == REPRODUCED else INCONCLUSIVE
+    fair = not provided or provided.verdict == REPRODUCED
+    return deciding(conditions).verdict if fair else INCONCLUSIVE
