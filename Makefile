@@ -3,7 +3,7 @@ PROFILE ?= quick
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test lab lint
+.PHONY: run test lab check lint
 
 # For example: make run PROFILE=laptop ARGS="02 --data ~/benchmarks"
 run: $(READY)
@@ -13,7 +13,10 @@ test: $(READY)
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lab: $(READY)
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab notebooks $(ARGS)
+	SENTLAB_PROFILE="$${SENTLAB_PROFILE:-reference}" PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab notebooks $(ARGS)
+
+check: $(READY)
+	@$(BIN)/sentlab check $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

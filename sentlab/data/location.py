@@ -19,7 +19,7 @@ def usual(profile: str) -> str:
 def choose(given: str | None, profile: str, offline: bool) -> str:
     """Where a run's data comes from: what was given, else `SENTLAB_DATA`, else the profile's own."""
     where = resolve(str(given or os.environ.get("SENTLAB_DATA") or usual(profile)))
-    if offline and where == "hub":
+    if offline and where == "hub" and profile != "reference":  # a replay reads no data
         raise InputError("An offline run can't use the Hub. Set --data to sample or to a data folder.")
     return where
 

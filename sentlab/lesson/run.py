@@ -1,8 +1,10 @@
-"""One run of one notebook: its settings, data, cached stages, figures, verdicts and record."""
+"""One run of one notebook: its settings, data, trials, figures, verdicts and record."""
 
 import io
 import os
 import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -18,46 +20,91 @@ from lib.errors import InputError, MissingData
 from lib.files import write_bytes, write_json
 from sentlab.data import location
 from sentlab.data.source import Data
+from sentlab.lesson import claims as verdicts
 from sentlab.lesson import offline as stand_ins
 from sentlab.lesson import plots, show
-from sentlab.runner import record
-from sentlab.runner.parameters import PROFILES, folder_name, kind_of, one_of, typed
+from sentlab.runner import record, reference
+from sentlab.runner.parameters import PROFILES, REFERENCE, folder_name, kind_of, one_of, typed
+from sentlab.runner.request import Request
 from sentlab.runner.seed import chosen_seed
-from sentlab.studies.registry import CLAIMS
+from sentlab.studies.registry import CLAIMS, NOT_BLIND, paper_effects
 from sentlab.trials.cache import Stages, peak_memory_mb
+from sentlab.trials.experiment import Experiments
 from sentlab.trials.fingerprint import fingerprint
-from sentlab.trials.verdicts import Condition, deciding, verdict_of
+from sentlab.trials.results import NoEvidence, Results
+from sentlab.trials.trial import Trial
+from sentlab.trials.verdicts import Condition
+
+UNDATED: dict[str, dict[str, None]] = {
+    "png": {"Software": None},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}
+
+
+class _NoData(Data):
+    def table(self, name: str, *_: Any, **__: Any) -> pd.DataFrame:
+        raise NoEvidence(f"A replay reads no data. Read {name} inside a trial, or use the profile laptop.")
 
 
 class Run:
-    def __init__(self, notebook: str, profile: str, data: str | None, offline: bool) -> None:
+    keyable = False
+
+    def __init__(self, notebook: str, profile: str | None, data: str | None, offline: bool) -> None:
+        """With no `profile`, it is `SENTLAB_PROFILE` or else quick."""
         self._began = time.perf_counter()
         processes.join()
-        self.notebook = os.environ.get("SENTLAB_NOTEBOOK", notebook)
-        self.profile = one_of(profile, PROFILES, "profile")
-        self.offline = typed("offline", offline, "bool")
-        self.data = Data(location.choose(data, profile, self.offline))
+        plots.use_style()
+        show.tidy_warnings()
+        self.notebook, self._request = os.environ.get("SENTLAB_NOTEBOOK", notebook), Request.received()
+        self.notes: list[str] = []
+        self.profile = self._choose_profile(notebook, profile or os.environ.get("SENTLAB_PROFILE") or "quick")
+        self.replay, self.offline = self.profile == REFERENCE, typed("offline", offline, "bool")
+        where = location.choose(data, self.profile, self.offline)
+        self.data = (_NoData if self.replay or self._request.survey else Data)(where)
         set_run_seed(seed := chosen_seed())
         self.stages = Stages()
         self.parameters: dict[str, Any] = {"offline": self.offline}
         self.metrics: dict[str, float] = {}
         self.claims: dict[str, dict[str, Any]] = {}
-        self.rehearsed: dict[str, dict[str, float]] = {}
-        self.notes: list[str] = []
+        self._effects: dict[str, dict[str, float]] = {}
+        self._models: list[str] = []
         self._figures: dict[str, bytes] = {}
-        self._changes: dict[str, Any] = {"offline": "true"} if self.offline else {}
-        if (self.data.kind == "sample") != (location.usual(profile) == "sample"):
+        self._experiments = Experiments(notebook, where, self.offline, self.replay, self._request, self.note)
+        self._changes: dict[str, Any] = {"offline": "true"} if self.offline and not self.replay else {}
+        if not self.replay and (self.data.kind == "sample") != (location.usual(self.profile) == "sample"):
             self._changes["data"] = "sample" if self.data.kind == "sample" else "real"
         if seed:
             self.parameters["seed"] = self._changes["seed"] = seed
-        plots.use_style()
-        show.tidy_warnings()
+
+    def _choose_profile(self, notebook: str, wanted: str) -> str:
+        if one_of(wanted, (*PROFILES, REFERENCE), "profile") != REFERENCE:
+            return wanted
+        if reference.has_evidence(notebook, *self._request.runs.glob("laptop*")):
+            self.note(
+                "This is a replay. Figures and verdicts are computed from the recorded evidence of a laptop "
+                "run on real data. Its trials are not run again, and timings are those of its machine."
+            )
+            return REFERENCE
+        self.note(
+            "This lesson has no evidence to replay yet, so it runs under quick: tiny models on a built-in "
+            "sample, whose scores say nothing about the paper. The profile laptop gives real results."
+        )
+        return "quick"
+
+    @property
+    def _stand_ins(self) -> bool:
+        return not self.replay and (self.data.kind == "sample" or self.offline)
+
+    @property
+    def _folder(self) -> str:
+        return folder_name(self.profile, self._changes)
 
     def settings(self, **table: tuple[Any, Any, Any, Any]) -> SimpleNamespace:
         """Each setting is (the parameter, quick, laptop, paper). None follows the profile."""
         chosen = {}
         for name, (given, *per_profile) in table.items():
-            usual = per_profile[PROFILES.index(self.profile)]
+            usual = per_profile[PROFILES.index("laptop" if self.replay else self.profile)]
             value = chosen[name] = usual if given is None else typed(name, given, kind_of(usual))
             least = 0 if 0 in per_profile else 1  # where a profile says 0, it means "all"
             if kind_of(value) == "int" and value < least:
@@ -77,11 +124,38 @@ class Run:
             self._changes["experiments"] = ["main"] if chosen == set(main) else self.parameters["experiments"]
         return chosen
 
+    def trials(
+        self,
+        name: str,
+        function: Callable[..., object],
+        arms: Mapping[str, Mapping[str, Any]],
+        seeds: int | None = None,
+        *,
+        timed: bool = False,
+        train: bool = False,
+    ) -> Results:
+        """`function(trial, **settings)` for each arm and seed that has no evidence yet.
+
+        With no `seeds` nothing is random, and each arm runs once. `timed` trials have the machine to
+        themselves. A replay runs no trial, unless `train` allows it to run those that the reference lacks.
+        """
+        began, folder = time.perf_counter(), self._request.runs / self._folder / "evidence"
+        results = self._experiments.run(name, function, arms, seeds, folder, timed=timed, train=train)
+        self._began += time.perf_counter() - began  # the evidence knows what its trials cost
+        if self.offline and not self.replay:
+            self.note("Offline: a tiny random BERT stands in for every pretrained model.")
+        return results
+
+    def trial(self, seed: int = 0) -> Trial:
+        """A trial to use by hand: to step through its function, or to get a trained model from the cache."""
+        return Trial(seed, Data(self._experiments.data), self.offline, self.stages)
+
     def model(self, name: str) -> str | Path:
         """The model to load: `name` or the data folder's copy of it, or offline a tiny random BERT."""
-        if not self.offline:
+        self._models.append(record.label(name))
+        if not self.offline and not self._request.survey:
             return self.data.model(name)
-        self.note(f"Offline: a tiny random BERT stands in for {_label(name)}.")
+        self.note(f"Offline: a tiny random BERT stands in for {record.label(name)}.")
         return stand_ins.tiny_bert()
 
     def use_file(self, name: str, table: pd.DataFrame) -> None:
@@ -111,92 +185,90 @@ class Run:
         self.metrics |= {f"{prefix}/{name}": round(float(value), 4) for name, value in values.items()}
 
     def figure(self, name: str, figure: Figure, caption: str) -> None:
-        if self.data.kind == "sample" or self.offline:  # on the picture itself, which travels alone
+        if self._stand_ins:  # on the picture itself, which travels alone
             stand_in = "random models" if self.data.kind != "sample" else "the built-in sample"
             warning = f"Trial run with {stand_in}: not a result on any benchmark."
             figure.text(0.5, 1.01, warning, ha="center", va="bottom", color=plots.RED)
-        png = io.BytesIO()
-        figure.savefig(png, format="png", bbox_inches="tight", metadata={"Software": None})
+        drawn = {kind: io.BytesIO() for kind in ("png", *self._request.figures)}
+        for kind, file in drawn.items():
+            figure.savefig(file, format=kind, bbox_inches="tight", metadata=UNDATED[kind])
         plt.close(figure)
-        self._figures[name] = png.getvalue()
-        display(Image(png.getvalue(), alt=caption))
+        self._figures |= {f"{name}.{kind}": drawn[kind].getvalue() for kind in self._request.figures}
+        display(Image(drawn["png"].getvalue(), alt=caption))
         show.say(f"*{show.literal(caption)}*")
 
     def judge(
-        self, claim: str, scale: str, *conditions: Condition, provided: Condition | None = None
+        self,
+        claim: str,
+        scale: str,
+        *conditions: Condition,
+        provided: Condition | None = None,
+        timing: bool = False,
     ) -> None:
         """Compute a claim's verdict. `scale` names the task and size on which it was reached.
 
-        `provided` is what makes the experiment a fair test. Unless it holds, the claim is inconclusive.
+        `provided` is the gate: what makes the experiment a fair test. Unless it holds, the claim is
+        inconclusive. A `timing` claim's effects depend on the machine.
         """
-        outcome: dict[str, Any] = _outcome(deciding(list(conditions))) | {
-            "verdict": verdict_of(list(conditions), provided),
-            "scale": scale,
-            "conditions": list(map(_named, conditions)),
-        }
-        lines = [_line(condition, "the claim") for condition in conditions]
-        if provided:
-            outcome["provided"] = _named(provided)
-            lines.append(_line(provided, "a fair test"))
-        self.rehearsed[claim] = {c.name: round(c.effect.value, 4) for c in conditions}
-        verdict = "no verdict (stand-in data or models)"
-        if self.data.kind != "sample" and not self.offline:
-            self.claims[claim], verdict = {"id": claim, **outcome}, outcome["verdict"]
-        summary = f"**{claim}: {verdict}.** {show.literal(CLAIMS[claim])}. Tested on: {show.literal(scale)}."
-        show.say("\n".join([summary, "", *lines]))
+        given = list(conditions)
+        if len(papers := paper_effects(claim, self.parameters)) == len(given):
+            given = [
+                replace(c, paper=p) if c.paper is None else c for c, p in zip(given, papers, strict=True)
+            ]
+        outcome = {"id": claim, **verdicts.outcome(given, provided)}
+        outcome |= {"scale": scale, "blind": claim not in NOT_BLIND, "timing": timing}
+        self._effects[claim] = {c.name: round(c.effect.value, 4) for c in given}
+        if not self._stand_ins:
+            self.claims[claim] = outcome
+        verdicts.announce(outcome, given, provided, earned=not self._stand_ins)
 
-    def finish(self) -> None:
-        """Write the figures and the record. Until now, an earlier run's files are untouched."""
-        out, folder = Path(os.environ.get("SENTLAB_OUT", ".")), folder_name(self.profile, self._changes)
-        for name, png in self._figures.items():
-            write_bytes(out / "figures" / folder / f"{self.notebook}-{name}.png", png)
-        claims = [self.claims[claim] for claim in CLAIMS if claim in self.claims]
-        result: dict[str, Any] = {
+    def _record(self) -> dict[str, Any]:
+        trials = [trial for some in self._experiments.used.values() for trial in some]
+        facts = [trial.facts for trial in trials]
+        sets = self.data.used | {label: about for one in facts for label, about in one["data"].items()}
+        source = facts[0]["source"] if self.replay and facts else self.data.kind
+        seconds = time.perf_counter() - self._began + self.stages.saved_seconds
+        seconds += sum(one["seconds"] / one["hardware"]["jobs"] for one in facts)
+        memory = [one["peak_memory_mb"] * one["hardware"]["jobs"] for one in facts]
+        return {
             "format": record.FORMAT,
             "notebook": self.notebook,
             "profile": self.profile,
-            "parameters": {name: _label(value) for name, value in self.parameters.items()},
-            "data": {"source": self.data.kind, "sets": self.data.used, "notes": self.notes},
+            "replay": self.replay,
+            "commit": record.commit(),
+            "code": record.code(),
+            "parameters": {name: record.label(value) for name, value in self.parameters.items()},
+            "data": {"source": source, "sets": sets, "notes": self.notes},
+            "models": list(
+                dict.fromkeys([*(name for one in facts for name in one["models"]), *self._models])
+            ),
             "versions": record.versions(),
-            "hardware": record.hardware(),
-            "seconds": round(time.perf_counter() - self._began + self.stages.saved_seconds, 1),
-            "peak_memory_mb": round(max(peak_memory_mb(), self.stages.peak_memory_mb)),
-            "metrics": self.metrics,
-            "claims": claims,
-            "effects": self.rehearsed,
+            "hardware": facts[0]["hardware"] if facts else record.hardware(),
+            "seconds": round(seconds, 1),
+            "peak_memory_mb": round(max(peak_memory_mb(), self.stages.peak_memory_mb, *memory)),
+            "metrics": self.metrics | {f"dev/{name}": round(x, 4) for name, x in self.stages.dev.items()},
+            "claims": [self.claims[claim] for claim in CLAIMS if claim in self.claims],
+            "effects": self._effects,
+            "trials": sorted(trial.file for trial in trials),
         }
-        write_json(out / "papermill_runs" / folder / f"{self.notebook}.json", result)
-        if claims:
-            show.table(
-                pd.DataFrame({c["id"]: {"claim": CLAIMS[c["id"]], "verdict": c["verdict"]} for c in claims}).T
-            )
-        show.folded(pd.DataFrame(self.data.used).T, f"The data that this run used (source: {self.data.kind})")
-        show.say(
-            f"With an empty cache it takes {result['seconds'] / 60:.1f} minutes "
-            f"and {result['peak_memory_mb']:,} MB on this machine."
+
+    def finish(self) -> None:
+        """Write the figures and the record. Until now, an earlier run's are untouched."""
+        out, result = Path(os.environ.get("SENTLAB_OUT", ".")), self._record()
+        for name, content in self._figures.items():
+            write_bytes(out / "figures" / self._folder / f"{self.notebook}-{name}", content)
+        write_json(out / "papermill_runs" / self._folder / f"{self.notebook}.json", result)
+        if claims := result["claims"]:
+            rows = {c["id"]: {"claim": CLAIMS[c["id"]], "verdict": verdicts.in_words(c)} for c in claims}
+            show.table(pd.DataFrame(rows).T)
+        data, machine = result["data"], result["hardware"]
+        show.folded(pd.DataFrame(data["sets"]).T, f"The data behind this run (source: {data['source']})")
+        where = (
+            machine["device"]
+            if machine["device"] != "cpu"
+            else "{cores} cores ({processor})".format(**machine)
         )
-
-
-def _outcome(condition: Condition) -> dict[str, Any]:
-    effect = condition.effect
-    interval = [round(effect.low, 4), round(effect.high, 4)]
-    return {
-        "verdict": condition.verdict,
-        "effect": round(effect.value, 4),
-        "interval": interval,
-        "above": condition.above,
-        "seed_error": round(effect.seed_error, 4),
-    }
-
-
-def _named(condition: Condition) -> dict[str, Any]:
-    return {"name": condition.name, **_outcome(condition)}
-
-
-def _line(condition: Condition, who: str) -> str:
-    return f"- {show.literal(condition.name)}: {condition.effect}; {who} needs more than {condition.above:,g}"
-
-
-def _label(value: Any) -> Any:
-    """A model folder goes by its name, not by its path."""
-    return Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
+        show.say(
+            f"{'This was a replay. ' * self.replay}With no evidence and an empty cache, the run takes "
+            f"{result['seconds'] / 60:.1f} minutes and {result['peak_memory_mb']:,} MB on {where}."
+        )

@@ -5,7 +5,7 @@ from typing import Any
 
 from sentlab.report.pooling import Outcome, pooled
 from sentlab.report.runs import Finished
-from sentlab.studies.registry import EFFECTS, NOT_BLIND, STUDIES
+from sentlab.studies.registry import NOT_BLIND, paper_effects
 from sentlab.trials.verdicts import FEWEST_SEEDS, INCONCLUSIVE, REPRODUCED, Condition, verdict_of
 
 NO_VERDICT = "no verdict"
@@ -51,14 +51,6 @@ class Finding:
 def _condition(outcomes: list[Outcome], paper: float | None = None) -> Condition:
     first = outcomes[0]
     return Condition(first["name"], pooled(outcomes), first["above"], first.get("paper", paper))
-
-
-def paper_effects(claim: str, parameters: dict[str, Any]) -> tuple[float | None, ...]:
-    """The paper's own effects: those on the run's task, where it has them."""
-    for study in STUDIES.values():
-        if claim in (on_task := getattr(study, "EFFECTS_BY_TASK", {}).get(str(parameters.get("task")), {})):
-            return tuple(on_task[claim])
-    return EFFECTS.get(claim, ())
 
 
 def finding(judged: list[Judged]) -> Finding:

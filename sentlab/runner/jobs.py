@@ -1,11 +1,13 @@
 """`sentlab run`: check the request, execute each notebook aside, and publish those that succeed."""
 
+import io
 import os
 import sys
 import tempfile
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +15,10 @@ from lib import launch
 from lib.errors import InputError
 from lib.files import write_bytes, write_json
 from sentlab.data import location
-from sentlab.runner import record
+from sentlab.runner import record, reference
 from sentlab.runner.helpers import helpers
-from sentlab.runner.parameters import declared, folder_name, one_of, typed
+from sentlab.runner.parameters import REFERENCE, declared, folder_name, one_of, typed
+from sentlab.runner.request import Request
 from sentlab.runner.seed import VARIABLE as SEED
 
 
@@ -26,6 +29,13 @@ class Job:
     parameters: dict[str, Any]
     data: str
     seed: int | None = None
+    environment: dict[str, str] = field(default_factory=dict)
+
+    def lacks_evidence(self, out: Path) -> bool:
+        """One of the lessons, to be replayed, with nothing to replay."""
+        if self.profile != REFERENCE or self.notebook not in lessons().values():
+            return False
+        return not reference.has_evidence(self.notebook.stem, *out.glob("papermill_runs/laptop*"))
 
 
 @dataclass
@@ -35,6 +45,7 @@ class Outcome:
     summary: str
     paths: list[Path]
     status: int = 0
+    failure: str = ""
 
 
 def lessons() -> dict[str, Path]:
@@ -126,11 +137,14 @@ def _failure_path(job: Job, out: Path) -> Path:
     return out / "papermill_runs" / f"{job.notebook.stem}.failed.ipynb"
 
 
-def _run_one(job: Job, out: Path, processes: int) -> Outcome:
+def run_one(job: Job, out: Path, request: Request, processes: int = 1, quiet: bool = False) -> Outcome:
     from sentlab.runner.kernel import NotebookFailed, execute
 
     name, began = job.notebook.stem, time.perf_counter()
-    print(f"{name} ({job.profile})", file=sys.stderr, flush=True)
+    if job.lacks_evidence(out):
+        return Outcome(name, 0, "no evidence yet", [])
+    say = partial(print, file=io.StringIO() if quiet else sys.stderr, flush=True)
+    say(f"{name} ({job.profile})")
     with tempfile.TemporaryDirectory(prefix="sentlab-") as scratch:
         executed = Path(scratch, "notebook.ipynb")
         # Paths travel in the environment: as parameters they would be saved in the notebook.
@@ -139,6 +153,8 @@ def _run_one(job: Job, out: Path, processes: int) -> Outcome:
             "SENTLAB_DATA": job.data,
             "SENTLAB_OUT": scratch,
             "SENTLAB_NOTEBOOK": name,
+            **replace(request, out=request.out or str(out.resolve())).environment(),
+            **job.environment,
         }
         if job.seed is not None:
             environment[SEED] = str(job.seed)
@@ -146,9 +162,9 @@ def _run_one(job: Job, out: Path, processes: int) -> Outcome:
             environment["HF_HUB_OFFLINE"] = "1"
         try:
             with helpers(processes, environment) as first:
-                execute(job.notebook, executed, job.parameters, first)
+                execute(job.notebook, executed, job.parameters, first, quiet)
         except NotebookFailed as failure:
-            print(f"sentlab: {name} failed: {failure}", file=sys.stderr, flush=True)
+            say(f"sentlab: {name} failed: {failure}")
             write_bytes(_failure_path(job, out), executed.read_bytes())
             return Outcome(
                 name,
@@ -156,20 +172,26 @@ def _run_one(job: Job, out: Path, processes: int) -> Outcome:
                 "FAILED",
                 [_failure_path(job, out)],
                 2 if failure.bad_input else 1,
+                str(failure),
             )
         return _publish(job, Path(scratch), executed, out, time.perf_counter() - began)
 
 
-def run(jobs: list[Job], out: Path, processes: int = 1) -> int:
-    """Run every job, even after a failure, print the table and return the exit status."""
-    if launch.count() > 1 and (processes > 1 or len(jobs) > 1):
-        raise InputError("Under torchrun or accelerate launch, name one notebook and leave out --processes.")
-    try:  # better now than after an hour of training
+def require_writable(out: Path) -> None:
+    """Better now than after an hour of training."""
+    try:
         (out / "papermill_runs").mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=out / "papermill_runs").close()
     except OSError as error:
         raise InputError(f"Results can't be written under {out}: {error.strerror}.") from None
-    outcomes = [_run_one(job, out, processes) for job in jobs]
+
+
+def run(jobs: list[Job], out: Path, processes: int = 1, request: Request | None = None) -> int:
+    """Run every job, even after a failure, print the table and return the exit status."""
+    if launch.count() > 1 and (processes > 1 or len(jobs) > 1):
+        raise InputError("Under torchrun or accelerate launch, name one notebook and leave out --processes.")
+    require_writable(out)
+    outcomes = [run_one(job, out, request or Request(), processes) for job in jobs]
     table = [("notebook", "time", "verdicts", "output")]
     table += [
         (

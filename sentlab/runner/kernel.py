@@ -43,7 +43,9 @@ def _announce(cell: Any, **_: Any) -> None:
         print(f"  {heading[1]}", file=sys.stderr, flush=True)
 
 
-def execute(source: Path, target: Path, parameters: dict[str, Any], environment: dict[str, str]) -> None:
+def execute(
+    source: Path, target: Path, parameters: dict[str, Any], environment: dict[str, str], quiet: bool = False
+) -> None:
     """Run `source` and save it as `target`, whether it succeeds or raises `NotebookFailed`."""
     # papermill reads braces in a path as a template, so it only sees copies under a plain name.
     target.write_bytes(source.read_bytes())
@@ -58,7 +60,7 @@ def execute(source: Path, target: Path, parameters: dict[str, Any], environment:
             language="python",
             progress_bar=False,
             kernel_manager_class=_manager(environment),
-            on_cell_start=_announce,
+            on_cell_start=None if quiet else _announce,
         )
     except papermill.PapermillExecutionError:
         pass  # found below, together with the sys.exit(0) that papermill takes for success
@@ -90,6 +92,6 @@ def _raise_if_failed(notebook: Any, crash: str | None) -> None:
         raise NotebookFailed(f"{place}: {crash}")
     if cell.metadata.papermill.get("exception"):
         error: dict[str, str] = next((output for output in cell.outputs if output.output_type == "error"), {})
-        if error.get("ename") in ("InputError", "MissingData"):
+        if error.get("ename") in ("InputError", "MissingData", "NoEvidence"):
             raise NotebookFailed(error["evalue"], bad_input=True)
         raise NotebookFailed(f"{place}: {error.get('ename', 'Error')}: {error.get('evalue', '')}")

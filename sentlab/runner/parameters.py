@@ -13,7 +13,8 @@ from typing import Any
 
 from lib.errors import InputError
 
-PROFILES = ("quick", "laptop", "paper")
+PROFILES = ("quick", "laptop", "paper")  # the sizes, in the order of a notebook's table of settings
+REFERENCE = "reference"  # `laptop`, replayed from its evidence
 WORDS = {
     "true": True,
     "yes": True,
@@ -111,12 +112,16 @@ def typed(name: str, value: Any, kind: str) -> Any:
 
 def folder_name(profile: str, changes: dict[str, Any]) -> str:
     """The profile's name, followed by whatever differs from it."""
-    parts = [
-        f"{name}-{'+'.join(map(str, value)) if isinstance(value, list) else value}"
-        for name, value in sorted(changes.items())
-    ]
-    name = "_".join([profile, *parts])
+    values = {
+        key: "+".join(map(str, v)) if isinstance(v, list) else str(v) for key, v in sorted(changes.items())
+    }
+    name = "_".join([profile, *(f"{key}-{value}" for key, value in values.items())])
     if len(name) <= 80 and re.fullmatch(r"[a-z0-9_.+-]*[a-z0-9]", name):
         return name
-    # Too long, or unsafe as a file name (a model's path, say): name the parameters and hash the values.
-    return "_".join([profile, *sorted(changes)])[:70] + "-" + hashlib.sha256(name.encode()).hexdigest()[:8]
+    # Too long, or unsafe as a file name: what can be kept is, and a digest tells such names apart.
+    short = "_".join([profile, *(f"{key}-{Path(value).name[:30]}" for key, value in values.items())])
+    return (
+        re.sub(r"[^a-z0-9_.+]+", "-", short.lower())[:71].rstrip(".-")
+        + "-"
+        + hashlib.sha256(name.encode()).hexdigest()[:8]
+    )

@@ -1,9 +1,12 @@
 """The run record: what was run, on what, and what came out."""
 
+import hashlib
 import json
 import math
 import os
 import platform
+import shutil
+import subprocess
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,7 +14,30 @@ from typing import Any
 from lib import launch
 from lib.errors import InputError
 
-FORMAT = 1
+FORMAT = 2  # which only adds fields to format 1
+ROOT = Path(__file__).parents[2]
+
+
+def label(value: Any) -> Any:
+    """A model folder goes by its name, not by its path."""
+    return Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
+
+
+def commit() -> str | None:
+    """Of the checkout, with a + if the code differs from it. None for an installed copy."""
+    if not (ROOT / ".git").exists() or not shutil.which("git"):
+        return None
+    head, edits = (
+        subprocess.run(["git", "-C", ROOT, *command.split()], capture_output=True, text=True).stdout.strip()
+        for command in ("rev-parse --short=10 HEAD", "status --porcelain lib sentlab notebooks")
+    )
+    return head + "+" * bool(edits) if head else None
+
+
+def code() -> str:
+    """A digest of both packages' source files."""
+    files = sorted(file for package in ("lib", "sentlab") for file in (ROOT / package).rglob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
 
 
 def versions(*more: str) -> dict[str, str]:
@@ -77,11 +103,15 @@ def _complete(record: dict[str, Any]) -> None:
         for condition in [*claim["conditions"], *filter(None, [claim.get("provided")])]:
             low, high = condition["interval"]
             numbers += [low, high, condition["effect"], condition["above"], condition.get("seed_error", 0)]
+            low, high = condition.get("item_interval") or (0, 0)
+            numbers += [low, high, *(condition.get(name) or 0 for name in ("seeds", "paper"))]
             numbers += [len(text) for text in (claim["id"], claim["scale"], condition["name"])]
         if not claim["conditions"]:
             raise ValueError(f"{claim['id']} has no conditions")
     kinds = {"notebook": str, "profile": str, "parameters": dict, "data": dict, "hardware": dict}
     if wrong := [name for name, kind in kinds.items() if not isinstance(record[name], kind)]:
         raise ValueError(f"its {wrong[0]} is malformed")
+    if any(Path(file).anchor or ".." in Path(file).parts for file in record.get("trials", [])):
+        raise ValueError("it names evidence outside its folder")
     if not all(map(math.isfinite, numbers)):
         raise ValueError("a figure is not a number")

@@ -10,6 +10,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from pkgutil import iter_modules
 from types import ModuleType
+from typing import Any
 
 from sentlab import studies
 from sentlab.data.catalogue import CATALOGUE
@@ -30,3 +31,11 @@ EFFECTS = {claim: sizes for study in STUDIES.values() for claim, sizes in study.
 NOT_BLIND = {claim for study in STUDIES.values() for claim in study.NOT_BLIND}
 PAPERS = {next(iter(study.CLAIMS))[0]: study.PAPER for study in STUDIES.values()}  # by their claims' letter
 CATALOGUE.update({name: entry for part in parts("sets").values() for name, entry in part.SETS.items()})
+
+
+def paper_effects(claim: str, parameters: dict[str, Any]) -> tuple[float | None, ...]:
+    """The paper's own effects: those on the run's task, where it has them."""
+    for study in STUDIES.values():
+        if claim in (on_task := getattr(study, "EFFECTS_BY_TASK", {}).get(str(parameters.get("task")), {})):
+            return tuple(on_task[claim])
+    return EFFECTS.get(claim, ())

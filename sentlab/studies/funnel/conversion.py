@@ -11,6 +11,7 @@ from sentlab.data.splits import sentences, without
 from sentlab.evaluation.similarity import predict
 from sentlab.lesson.run import Run
 from sentlab.trials.intervals import Arm
+from sentlab.trials.trial import Trial
 
 GROUP = 32  # sentences of one length. An update takes two groups.
 
@@ -18,23 +19,24 @@ GROUP = 32  # sentences of one length. An update takes two groups.
 class Converter:
     """The text is STSb's and NLI's training sentences, without labels or any of STSb's dev and test."""
 
-    def __init__(self, run: Run, model: str, count: int) -> None:
+    def __init__(self, run: Run | Trial, model: str, count: int) -> None:
         self.run, self.original = run, lib.load(run.model(model))
+        self.stages = run if isinstance(run, Trial) else run.stages
         self.dev, self.test = (run.data.pairs("stsb", split) for split in ("validation", "test"))
         banned = sentences(self.dev) + sentences(self.test)
         tables = run.data.pairs("stsb", "train"), subset(run.data.pairs("all_nli", "train"), count)
         texts = list(dict.fromkeys(text for table in tables for text in sentences(without(table, banned))))[
             :count
         ]
-        vectors = run.stages.array(self.original.encode, texts, mixed_precision=True)
+        vectors = self.stages.array(self.original.encode, texts, mixed_precision=True)
         self.groups = length_groups(self.original, texts, vectors, GROUP)
 
     def distil(self, blocks: str, updates: int, seed: int = 0, **switches: Any) -> funnel.FunnelEncoder:
         student = funnel.from_bert(self.original, blocks, **switches)
         recipe = Recipe(steps=updates, batch_size=2, learning_rate=3e-4, seed=seed)
-        self.run.stages.train(funnel.Distillation(student), self.groups, recipe, name=f"distilling {blocks}")
+        self.stages.train(funnel.Distillation(student), self.groups, recipe, name=f"distilling {blocks}")
         return student
 
     def arm(self, models: list[Any], split: str = "test") -> Arm:
         pairs = getattr(self, split)
-        return Arm([self.run.stages.array(predict, model, pairs) for model in models], pairs["label"])
+        return Arm([self.stages.array(predict, model, pairs) for model in models], pairs["label"])

@@ -1,0 +1,30 @@
+"""What the commands' parsers share."""
+
+import argparse
+from pathlib import Path
+from typing import NoReturn
+
+from lib.errors import InputError
+from sentlab.runner.parameters import typed
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number above 0, not {text!r}")
+    return int(text)
+
+
+def number(text: str) -> float:
+    try:
+        return float(typed("it", text, "float"))
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error).rstrip(".")) from None

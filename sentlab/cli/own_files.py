@@ -1,0 +1,116 @@
+"""The commands for a user's own files: improve, encode, search and mine."""
+
+import argparse
+import importlib
+import io
+import sys
+import warnings
+from functools import partial
+from typing import Any
+
+from lib import launch
+from sentlab.cli.arguments import count, number, path
+from sentlab.workbench import PROBES, STUDENT, TEACHER
+
+MODEL = "a model's folder, or its name on the Hugging Face Hub"
+INT8 = "encode in 8-bit integers on the CPU: faster, and slightly less exact"
+
+
+def add_commands(commands: Any) -> None:
+    _add_improve(commands)
+    _add_encode_and_search(commands)
+    _add_mine(commands)
+
+
+def _add_improve(commands: Any) -> None:
+    improve = commands.add_parser(
+        "improve",
+        help="train an encoder on your labelled pairs, and say whether it is better",
+        description="Audit, split, train, judge and export. An interrupted run continues when started again.",
+        epilog="example: sentlab improve pairs.xlsx --check",
+    )
+    add = improve.add_argument
+    add(
+        "pairs",
+        metavar="PAIRS",
+        type=path,
+        help="two texts and a label a row: CSV, TSV, XLSX, JSONL, Parquet",
+    )
+    add("--model", metavar="M", default=STUDENT, help=f"{MODEL} (default: %(default)s)")
+    for flag in ("--text-a", "--text-b", "--label"):
+        add(flag, metavar="C", help="a column's name, or its number from 1")
+    add("--scale", metavar="LOW-HIGH", help="of the labels, such as 0-5")
+    add("--labels", metavar="WORD=VALUE,...", help="what label words mean, such as bad=0,good=1")
+    add("--sheet", metavar="NAME", help="of a workbook with several")
+    add("--test", metavar="FILE", type=path, help="your own test pairs, with the same columns")
+    add("--unlabelled", metavar="FILE", type=path, help="more texts of your domain, for the teacher to label")
+    add("--teacher", metavar="M", default=TEACHER, help="a pair scorer (default: %(default)s)")
+    add("--no-teacher", dest="teacher", action="store_const", const=None, help="train on your pairs alone")
+    add("--out", metavar="DIR", type=path, help="(default: the file's name with -improved)")
+    add("--overwrite", action="store_true", help="replace an earlier result in DIR")
+    add("--check", action="store_true", help="stop after the audit")
+    add("--json", action="store_true", help="print one JSON object; all else goes to standard error")
+    improve.set_defaults(act=partial(_work, "improve", "run"))
+
+
+def _add_encode_and_search(commands: Any) -> None:
+    texts = "a text a line, or a table: CSV, TSV, XLSX, JSONL, Parquet"
+    encode = commands.add_parser("encode", help="write a vector for each text of a file, in order")
+    encode.add_argument("model", metavar="MODEL", help=MODEL)
+    encode.add_argument("file", metavar="FILE", type=path, help=texts)
+    encode.add_argument("-o", "--output", metavar="OUT.npy", type=path, required=True)
+    encode.add_argument("--overwrite", action="store_true", help="replace OUT.npy if it exists")
+    search = commands.add_parser("search", help="print cosine, row and text of each query's nearest texts")
+    search.add_argument("model", metavar="MODEL", help=MODEL)
+    search.add_argument("corpus", metavar="CORPUS", type=path, help=texts)
+    search.add_argument("queries", metavar="QUERY", nargs="+")
+    search.add_argument("-k", type=count, default=5, metavar="N", help="results for each query (default: 5)")
+    for name, command in (("encode", encode), ("search", search)):
+        command.add_argument("--column", metavar="C", help="a column's name, or its number from 1")
+        command.add_argument("--sheet", metavar="NAME", help="of a workbook with several")
+        command.add_argument("--int8", action="store_true", help=INT8)
+        command.set_defaults(act=partial(_work, "vectors", name))
+
+
+def _add_mine(commands: Any) -> None:
+    mine = commands.add_parser(
+        "mine",
+        help="find the sentences of two files that translate each other",
+        description="Write score, source text and target text for each pair found, best first.",
+        epilog="example: sentlab mine paraphrase-multilingual-MiniLM-L12-v2 news.de news.en -o pairs.tsv",
+    )
+    mine.add_argument("model", metavar="MODEL", help=MODEL)
+    mine.add_argument("source", metavar="SOURCE", type=path, help="a sentence a line, or id<TAB>sentence")
+    mine.add_argument("target", metavar="TARGET", type=path, help="the same, in the other language")
+    mine.add_argument("-o", "--output", metavar="OUT.tsv", type=path, required=True)
+    mine.add_argument("--overwrite", action="store_true", help="replace OUT.tsv if it exists")
+    for flag, choices in {
+        "--margin": ("ratio", "distance", "absolute"),
+        "--retrieval": ("max", "forward", "backward", "intersection"),
+        "--format": ("auto", "text", "bucc"),
+    }.items():
+        mine.add_argument(flag, choices=choices, default=choices[0], help=f"(default: {choices[0]})")
+    mine.add_argument("-k", type=count, default=4, help="neighbours that set the margin (default: 4)")
+    mine.add_argument("--int8", action="store_true", help=INT8)
+    mine.add_argument("--approximate", action="store_true", help="search a faiss index, and print its recall")
+    mine.add_argument("--probes", type=count, metavar="N", help=f"its cells to search (default: {PROBES})")
+    cut = mine.add_mutually_exclusive_group()
+    cut.add_argument("--threshold", type=number, help="the lowest score to keep (default: keep all)")
+    cut.add_argument("--gold", type=path, metavar="FILE", help="true pairs, to tune a threshold and score it")
+    mine.set_defaults(act=partial(_work, "mine", "run"))
+
+
+def join() -> None:
+    from lib.engine import processes
+
+    processes.join()
+
+
+def _work(module: str, function: str, options: argparse.Namespace) -> int:
+    """Imported only now, so that --help and a mistyped flag answer at once."""
+    warnings.showwarning = lambda message, *_, **__: print(f"sentlab: {message}", file=sys.stderr)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the user's script
+        sys.stdout.reconfigure(errors="replace")
+    if launch.count() > 1:
+        join()
+    return int(getattr(importlib.import_module(f"sentlab.workbench.{module}"), function)(options))

@@ -1,0 +1,70 @@
+"""A claim's verdict, as the record keeps it and as the notebook shows it."""
+
+from typing import Any
+
+from sentlab.lesson import show
+from sentlab.studies.registry import CLAIMS
+from sentlab.trials.verdicts import FEWEST_SEEDS, REPRODUCED, Condition, deciding, verdict_of
+
+
+def _figures(condition: Condition) -> dict[str, Any]:
+    effect = condition.effect
+    return {
+        "verdict": condition.verdict,
+        "effect": round(effect.value, 4),
+        "interval": [round(effect.low, 4), round(effect.high, 4)],
+        "item_interval": [round(end, 4) for end in effect.items or (effect.low, effect.high)],
+        "above": condition.above,
+        "seed_error": round(effect.seed_error, 4),
+        "seeds": effect.seeds,
+        "detectable": round(condition.detectable, 4),
+        "paper": condition.paper,
+        "excludes_paper": condition.excludes_paper,
+    }
+
+
+def outcome(conditions: list[Condition], provided: Condition | None) -> dict[str, Any]:
+    gate = [provided] if provided else []
+    seeds = [c.effect.seeds for c in conditions + gate if c.effect.seeds is not None]
+    found = _figures(deciding(conditions)) | {
+        "verdict": verdict_of(conditions, provided),
+        "seeds": min(seeds, default=None),
+        "conditions": [{"name": c.name, **_figures(c)} for c in conditions],
+    }
+    return found | ({"provided": {"name": provided.name, **_figures(provided)}} if provided else {})
+
+
+def in_words(claim: dict[str, Any]) -> str:
+    seeds = claim["seeds"]
+    if seeds is not None and seeds < FEWEST_SEEDS:
+        return f"no verdict ({seeds} seed{'s' * (seeds > 1)}, and a trained arm needs {FEWEST_SEEDS})"
+    return str(claim["verdict"])
+
+
+def _line(condition: Condition) -> str:
+    name, effect = show.literal(condition.name), condition.effect
+    if condition.too_few_seeds:
+        return f"- {name}: {effect.value:,.2f}; the claim needs more than {condition.above:,g}."
+    line = f"- {name}: {effect}; the claim needs more than {condition.above:,g}."
+    if condition.detectable:
+        line += f" A true effect {condition.detectable:,.2f} above that would be detected."
+    if condition.paper is not None:
+        where = "outside" if condition.excludes_paper else "inside"
+        line += f" The paper's {condition.paper:,.2f} lies {where} our interval."
+    return line
+
+
+def announce(
+    claim: dict[str, Any], conditions: list[Condition], provided: Condition | None, earned: bool
+) -> None:
+    verdict = in_words(claim) if earned else "no verdict (stand-in data or models)"
+    text, scale = show.literal(CLAIMS[claim["id"]]), show.literal(claim["scale"])
+    lines = [f"**{claim['id']}: {verdict}.** {text}. Tested on: {scale}.", "", *map(_line, conditions)]
+    gate = "No gate."
+    if provided:
+        passed = "passed" if provided.verdict == REPRODUCED else "not passed"
+        gate = f"Gate {passed}: {show.literal(provided.name)} is {provided.effect}, "
+        gate += f"and a fair test needs more than {provided.above:,g}."
+    seeds = "Nothing was trained." if claim["seeds"] is None else f"Fewest seeds of an arm: {claim['seeds']}."
+    blind = "" if claim["blind"] else " Not blind: the design was changed after its test scores were seen."
+    show.say("\n".join([*lines, f"- {gate} {seeds}{blind}"]))

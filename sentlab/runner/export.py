@@ -1,0 +1,50 @@
+"""`sentlab export`: a run's evidence as tables for other tools."""
+
+import csv
+from pathlib import Path
+
+import pandas as pd
+
+from lib.errors import InputError
+from lib.folders.manifest import manifest, save_folder
+from sentlab.runner import stored
+from sentlab.trials import evidence
+from sentlab.trials.results import scores_of
+from sentlab.workbench.output import cell
+
+KIND = "export"
+WHO = ["notebook", "experiment", "arm", "seed"]
+
+
+def _write(table: pd.DataFrame, path: Path) -> None:
+    texts = {
+        name: table[name].map(cell)
+        for name in ("notebook", "experiment", "arm", "set", "name")
+        if name in table
+    }
+    table.assign(**texts).to_csv(path, index=False, quoting=csv.QUOTE_MINIMAL)
+
+
+def run(folder: Path, out: Path) -> int:
+    if not (trials := stored.trials(folder)):
+        raise InputError(f"{folder} holds no evidence. Its scores are in each record's metrics.")
+    if out.is_file() or (out.is_dir() and any(out.iterdir()) and manifest(out).get("kind") != KIND):
+        raise InputError(f"{out} holds something else. Name a new or empty folder with -o.")
+    rows = pd.concat(trial.rows.assign(**{key: trial.facts[key] for key in WHO}) for trial in trials)
+    rows = rows.astype({"seed": "Int64", "group": "Int64"})
+    items = rows[rows["kind"] == evidence.ITEM].rename(columns={"name": "set", "position": "item"})
+    tables = {
+        "scores": scores_of(trials).drop(columns="split"),
+        "items": items[[*WHO, "set", "item", "value", "gold", "group"]],
+        "series": rows[rows["kind"] != evidence.ITEM][[*WHO, "kind", "name", "position", "value"]],
+    }
+
+    def write(root: Path) -> None:
+        for name, table in tables.items():
+            _write(table, root / f"{name}.csv")
+
+    save_folder(out, write, kind=KIND)
+    print(f"Wrote to {out}: " + ", ".join(f"{name}.csv ({len(t):,} rows)" for name, t in tables.items()))
+    if without := [name for name, result in stored.records(folder).items() if not result.get("trials")]:
+        print(f"No evidence yet: {', '.join(without)}.")
+    return 0

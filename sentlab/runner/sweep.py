@@ -1,0 +1,66 @@
+"""`sentlab sweep`: one notebook with several values of one parameter, compared on dev."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import pandas as pd
+
+from lib.errors import InputError
+from lib.files import write_bytes
+from sentlab.report.markdown import table
+from sentlab.runner import jobs, record, stored
+from sentlab.runner.request import Request
+from sentlab.trials.results import scores_of
+from sentlab.workbench.output import cell
+
+DEV = "dev/"  # begins the metrics that hold the dev score of each training run outside a trial
+
+
+def _dev_scores(saved: Path) -> pd.DataFrame:
+    """Test scores are left out: choosing among them would spoil them."""
+    result: dict[str, Any] = record.read(saved.with_suffix(".json"))
+    scores = scores_of(stored.trials_of(saved.parent, result)).query("split == 'dev'")
+    rows = [(f"{row.experiment}: {row.arm}, {row.set}", row.seed, row.score) for row in scores.itertuples()]
+    for name, score in result["metrics"].items():
+        series, _, seed = name.removeprefix(DEV).partition(", seed ")
+        rows += [(series, int(seed) if seed.isdecimal() else pd.NA, score)] * name.startswith(DEV)
+    return pd.DataFrame(rows, columns=["series", "seed", "score"])
+
+
+def run(runs: dict[str, jobs.Job], parameter: str, out: Path, request: Request) -> int:
+    jobs.require_writable(out)
+    found, status = [], 0
+    for value, job in runs.items():
+        outcome = jobs.run_one(job, out, request)
+        status = status or outcome.status
+        if not outcome.status:
+            if (scores := _dev_scores(outcome.paths[0])).empty:
+                raise InputError(
+                    f"{job.notebook.stem} gave no dev scores here, so there is nothing to compare."
+                )
+            found.append(scores.assign(value=value))
+    if not found:
+        return status
+    tidy = pd.concat(found, ignore_index=True)[["value", "series", "seed", "score"]]
+    cells = tidy.groupby(["series", "value"], sort=False)["score"].agg(
+        lambda s: f"{s.mean():.2f}" + (f" ± {s.std():.2f} ({len(s)} seeds)" if len(s) > 1 else "")
+    )
+    values = list(tidy["value"].unique())
+    rows = [[series, *(cells.get((series, v), "") for v in values)] for series in tidy["series"].unique()]
+    print("\n" + table(["dev score", *(f"{parameter} = {value}" for value in values)], rows))
+
+    matplotlib.use("agg")
+    from sentlab.lesson import plots
+
+    figure, stem = plots.sweep(tidy, parameter, "dev score"), f"{job.notebook.stem}-{job.profile}-{parameter}"
+    if job.data == "sample" or job.parameters.get("offline"):
+        figure.text(0.5, 1.01, "Trial run with stand-ins: not a result.", ha="center", color=plots.RED)
+    for kind in request.figures:
+        figure.savefig(picture := io.BytesIO(), format=kind, bbox_inches="tight")
+        write_bytes(out / "sweeps" / f"{stem}.{kind}", picture.getvalue())
+    safe = tidy.assign(series=tidy["series"].map(cell))
+    write_bytes(out / "sweeps" / f"{stem}.csv", safe.to_csv(index=False).encode())
+    print(f"\nThe table and the plot are {out / 'sweeps' / stem}.csv and .{request.figures[0]}")
+    return status

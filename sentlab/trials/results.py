@@ -1,0 +1,137 @@
+"""An experiment's evidence as scores, arms and curves. Nothing here touches a model or a data set."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lib.errors import InputError
+from sentlab.evaluation.binary import average_precision, partial_auc
+from sentlab.evaluation.similarity import spearman
+from sentlab.trials.evidence import CURVE, ITEM, LOSS, SECONDS, VALUE, Evidence
+from sentlab.trials.intervals import Arm, Suite, ThresholdArm
+
+METRICS: dict[str, Callable[[Any, Any], float] | None] = {
+    "accuracy": None,
+    "spearman": spearman,
+    "average precision": average_precision,
+    "AUC(0.05)": partial_auc,
+    "f1": None,
+}
+
+
+class NoEvidence(InputError):
+    """A trial whose result is wanted has not been run."""
+
+    def _render_traceback_(self) -> list[str]:
+        """Jupyter shows this line, and no traceback."""
+        return [str(self)]
+
+
+def arm_of(trials: list[Evidence], name: str) -> Arm:
+    """The seeds of one arm, on one set."""
+    facts = trials[0].facts
+
+    def outcomes(name: str) -> tuple[list[np.ndarray], pd.DataFrame]:
+        parts = [trial.part(ITEM, name) for trial in trials]
+        if parts[0].empty:
+            raise NoEvidence(f"{facts['arm']} has no set {name!r}. It has: {', '.join(facts['sets'])}.")
+        if any(not np.array_equal(part["gold"], parts[0]["gold"], equal_nan=True) for part in parts):
+            raise InputError(f"The seeds of {facts['arm']} were scored on different items of {name}.")
+        return [part["value"].to_numpy() for part in parts], parts[0]
+
+    runs, items = outcomes(name)
+    options: dict[str, Any] = {"trained": facts["seed"] is not None}
+    options["groups"] = items["group"] if items["group"].notna().all() else None
+    if (metric := facts["sets"][name]["metric"]) == "f1":
+        dev_runs, dev = outcomes(name.removesuffix(" dev") + " dev")
+        return ThresholdArm(runs, items["gold"], dev_runs, dev["gold"], **options)
+    if function := METRICS[metric]:
+        return Arm(runs, items["gold"], metric=function, **options)
+    return Arm(runs, **options)
+
+
+def scores_of(trials: Iterable[Evidence]) -> pd.DataFrame:
+    """A row for each trial and set. A timing's score is its median, and its set is the rival."""
+    rows = []
+    for trial in trials:
+        who = [trial.facts[key] for key in ("notebook", "experiment", "arm", "seed")]
+        for name, about in trial.facts["sets"].items():
+            rows.append([*who, name, about["metric"], arm_of([trial], name).score, about["split"]])
+        for name in trial.names(SECONDS):
+            rows.append([*who, name, SECONDS, trial.part(SECONDS, name)["value"].median(), "timing"])
+    columns = ["notebook", "experiment", "arm", "seed", "set", "metric", "score", "split"]
+    return pd.DataFrame(rows, columns=columns).astype({"seed": "Int64"})
+
+
+class Results(Mapping[str, Arm]):
+    """`results[arm]` is that arm on its test set, or its mean over several. Subtract two to compare them."""
+
+    def __init__(self, trials: Mapping[str, list[Evidence]]) -> None:
+        self.trials = {arm: some for arm, some in trials.items() if some}
+        self._arms: dict[tuple[str, str], Arm] = {}
+
+    def _of(self, arm: str) -> list[Evidence]:
+        if arm not in self.trials:
+            raise NoEvidence(f"There is no evidence for the arm {arm!r}. There is for: {', '.join(self)}.")
+        return self.trials[arm]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.trials)
+
+    def __len__(self) -> int:
+        return len(self.trials)
+
+    def __contains__(self, arm: object) -> bool:
+        return arm in self.trials
+
+    def __or__(self, other: "Results") -> "Results":
+        return Results(self.trials | other.trials)
+
+    def __getitem__(self, key: str | tuple[str, str]) -> Arm:
+        """`results[arm, set]` is that arm on one set."""
+        if isinstance(key, tuple):
+            if key not in self._arms:
+                self._arms[key] = arm_of(self._of(key[0]), key[1])
+            return self._arms[key]
+        if not (arms := [self[key, name] for name in self.sets(key)]):
+            raise NoEvidence(f"{key} was scored on no test set. Name a set, as in results[arm, set].")
+        return arms[0] if len(arms) == 1 else Suite(arms)
+
+    def sets(self, arm: str, split: str = "test") -> list[str]:
+        return [name for name, about in self._of(arm)[0].facts["sets"].items() if about["split"] == split]
+
+    def on(self, name: str) -> dict[str, Arm]:
+        """Every arm on one set."""
+        return {arm: self[arm, name] for arm in self}
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        return scores_of(trial for some in self.trials.values() for trial in some)
+
+    def logged(self, arm: str, name: str) -> np.ndarray:
+        """What `trial.log` was given, with one more axis in front for the seeds."""
+        if name not in (shapes := self._of(arm)[0].facts["shapes"]):
+            raise NoEvidence(f"{arm} logged no {name!r}. It logged: {', '.join(shapes)}.")
+        parts = (trial.part(VALUE, name)["value"].to_numpy() for trial in self._of(arm))
+        return np.stack([part.reshape(shapes[name]) for part in parts])
+
+    def seconds(self, arm: str) -> pd.DataFrame:
+        """What `trial.take_turns` measured: a row for each round, and a column for each rival."""
+        tables = [
+            pd.DataFrame({name: t.part(SECONDS, name)["value"].to_numpy() for name in t.names(SECONDS)})
+            for t in self._of(arm)
+        ]
+        return pd.concat(tables, ignore_index=True)
+
+    @property
+    def curves(self) -> pd.DataFrame:
+        """Tidy: arm, seed, kind (loss, or curve for dev scores), name, update and value."""
+        tables = [
+            trial.rows[trial.rows["kind"].isin([LOSS, CURVE])].assign(arm=arm, seed=trial.facts["seed"])
+            for arm, some in self.trials.items()
+            for trial in some
+        ]
+        table = pd.concat(tables, ignore_index=True).rename(columns={"position": "update"})
+        return table[["arm", "seed", "kind", "name", "update", "value"]]

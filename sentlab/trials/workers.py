@@ -1,0 +1,87 @@
+"""Trials side by side, one for each core or GPU. Each worker writes its own evidence as its trial ends."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import torch
+from filelock import FileLock, Timeout
+from joblib import Parallel, delayed, parallel_config
+from joblib.externals.loky.process_executor import TerminatedWorkerError
+
+from lib import launch
+from lib.engine.device import pick_device, set_run_seed
+from lib.engine.progress import progress, silence
+from lib.errors import JobFailed
+from sentlab.trials.evidence import Evidence
+from sentlab.trials.task import Task
+
+WORTH_STARTING = 30  # seconds of work; a worker takes some to import torch
+
+
+def room_for(memory_mb: float) -> int:
+    """How many trials of this size to run at once."""
+    kind = pick_device().type
+    places = {"cuda": torch.cuda.device_count(), "cpu": torch.get_num_threads()}.get(kind, 1)
+    return max(1, min(places, int(0.8 * psutil.virtual_memory().available / 2**20 / memory_mb)))
+
+
+def _in_worker(task: Task, jobs: int, threads: int, seats: str) -> tuple[str, Evidence | None]:
+    """None if this process has other code than the notebook's, as when the reader patched the library."""
+    torch.set_num_threads(threads)
+    set_run_seed(task.seed_of_run)
+    if task.setup.identify().code != task.setup.identity.code:
+        return str(task), None
+    for seat in range(jobs):
+        with suppress(Timeout), FileLock(Path(seats, str(seat)), timeout=0), silence():
+            if pick_device().type == "cuda":
+                torch.cuda.set_device(seat % torch.cuda.device_count())
+            return str(task), task.perform(jobs)
+    return str(task), None
+
+
+def _side_by_side(tasks: Sequence[Task], jobs: int) -> Iterator[Evidence]:
+    threads, left = max(1, torch.get_num_threads() // jobs), {str(task): task for task in tasks}
+    for task in tasks:  # computed once here, they travel with the task
+        _ = task.setup.identity, task.setup.probe
+    with (
+        tempfile.TemporaryDirectory(prefix="sentlab-") as seats,
+        parallel_config("loky", inner_max_num_threads=threads),
+    ):
+        pool = Parallel(jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)
+        try:
+            for name, evidence in pool(delayed(_in_worker)(task, jobs, threads, seats) for task in tasks):
+                if evidence:
+                    del left[name]
+                    yield evidence
+        except TerminatedWorkerError:
+            raise JobFailed(
+                "A worker was killed, perhaps for lack of memory. Finished trials are kept: run the same "
+                "command to continue, or add --jobs 1."
+            ) from None
+    yield from (task.perform() for task in left.values())
+
+
+def _all(tasks: Sequence[Task], jobs: int | None) -> Iterator[Evidence]:
+    if jobs is None and len(tasks) > 2:  # the first trial shows what one costs
+        yield (first := tasks[0].perform())
+        tasks = tasks[1:]
+        worthwhile = first.facts["seconds"] * len(tasks) >= WORTH_STARTING
+        jobs = room_for(first.facts["peak_memory_mb"]) if worthwhile else 1
+    if (jobs := min(jobs or 1, len(tasks))) > 1 and launch.count() == 1:
+        yield from _side_by_side(tasks, jobs)
+    else:
+        yield from (task.perform() for task in tasks)
+
+
+def perform(tasks: Sequence[Task], jobs: int | None = None) -> list[Evidence]:
+    """In the order in which they end. With no `jobs`, as many at once as there are cores and memory for."""
+    done = []
+    with progress(tasks[0].setup.experiment, len(tasks), unit="trial") as bar:
+        for evidence in _all(tasks, jobs):
+            done.append(evidence)
+            bar.set_postfix_str(f"{evidence.facts['arm']} is done", refresh=False)
+            bar.update()
+    return done

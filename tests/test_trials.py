@@ -1,0 +1,292 @@
+"""Arms × seeds → evidence: what is run, what is reused, and what a replay refuses to answer."""
+
+import json
+import linecache
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+from scipy import stats
+
+from lib import InputError
+from lib.engine.training import Recipe
+from lib.errors import JobFailed
+from lib.sbert import objectives, pooling
+from sentlab.data import sample, source
+from sentlab.lesson.run import Run
+from sentlab.runner.request import Request
+from sentlab.trials import evidence, probe
+from sentlab.trials.design import identify
+from sentlab.trials.results import NoEvidence
+from sentlab.trials.task import Task
+
+CELL = """
+import lib
+from types import SimpleNamespace
+from lib import sbert
+from lib.engine.training import Recipe
+from sentlab.data.source import rows
+
+size = SimpleNamespace(rate=1e-3, unused=1)
+
+def examples(data):
+    return rows(data.pairs("stsb", "train"))
+
+def tune(trial, pool):
+    encoder = lib.load(trial.model(MODEL), pooling=pool)
+    trial.train(sbert.Regression(encoder), examples(trial.data), Recipe(steps=4, learning_rate=size.rate))
+    test = trial.data.pairs("stsb", "test")
+    trial.score("STSb", encoder.score(test.text_a, test.text_b), test.label)
+"""
+ARMS = {"mean": {"pool": "mean"}, "max": {"pool": "max"}}
+
+
+def cell(text, model="unused"):
+    """Run it as IPython would, which keeps the source."""
+    name, space = f"<cell {hash(text)}>", {"__name__": "__main__", "MODEL": model}
+    linecache.cache[name] = len(text), None, text.splitlines(keepends=True), name
+    exec(compile(text, name, "exec"), space)
+    return space
+
+
+@pytest.fixture(scope="module")
+def recorded(tiny, tmp_path_factory):
+    """A data folder, and a laptop run on it of two arms with three seeds."""
+    root = tmp_path_factory.mktemp("recorded")
+    (root / "data/stsb/default").mkdir(parents=True)
+    for split in ("train", "test"):
+        sample.table("stsb", "default", split).head(40).to_parquet(
+            root / f"data/stsb/default/{split}.parquet"
+        )
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in {"CACHE": root / "cache", "OUT": root, "DEVICE": "cpu"}.items():
+            patch.setenv(f"SENTLAB_{name}", str(value))
+        run = Run("lesson", "laptop", str(root / "data"), False)
+        results = run.trials("pooling", cell(CELL, tiny())["tune"], ARMS, seeds=3)
+        run.finish()
+    return root, results
+
+
+@pytest.fixture
+def lab(recorded, tiny, tmp_path, monkeypatch):
+    """Another machine, with a copy of the evidence as its reference and no cache. `lab.ran` lists trials."""
+    shutil.copytree(recorded[0] / "papermill_runs", tmp_path / "committed/papermill_runs")
+    shutil.copytree(recorded[0] / "data", tmp_path / "data")
+    monkeypatch.setenv("SENTLAB_REFERENCE", str(tmp_path / "committed/papermill_runs/laptop"))
+    monkeypatch.chdir(tmp_path)
+
+    def start(profile, text=CELL, arms=ARMS, seeds=3, **options):
+        start.run = Run("lesson", profile, "data" if profile == "laptop" or options else None, False)
+        return start.run.trials("pooling", cell(text, tiny())["tune"], arms, seeds, **options)
+
+    perform, start.ran = Task.perform, []
+    monkeypatch.setattr(Task, "perform", lambda task, *a: start.ran.append(str(task)) or perform(task, *a))
+    start.files = sorted(tmp_path.glob("committed/papermill_runs/laptop/evidence/*/*/*"))
+    return start
+
+
+def test_evidence_is_numbers_with_their_origin(recorded):
+    root, results = recorded
+    files = sorted(root.glob("papermill_runs/laptop/evidence/lesson/pooling/*.parquet"))
+    table, facts = pd.read_parquet(files[0]), evidence.read(files[0]).facts
+    assert len(files) == 6 and set(table["name"]) == {"STSb", "training"}
+    assert {"settings", "seed", "data", "code", "commit", "hardware", "seconds", "probe"} <= set(facts)
+    assert str(root) not in json.dumps(facts) and facts["settings"] == {"pool": "max"}
+    items = table[table["kind"] == "item"]
+    assert results["max"].scores[0] == pytest.approx(100 * stats.spearmanr(items.value, items.gold).statistic)
+    assert len(set(results["max"].scores)) == 3 and (results["mean"] - results["max"]).seeds == 3
+    assert results.curves.groupby(["arm", "seed"]).size().tolist() == [4] * 6
+
+
+def test_a_moved_run_trains_only_what_is_missing(lab, recorded, monkeypatch):
+    lab.files[1].unlink()
+    monkeypatch.setenv("SENTLAB_OUT", "committed")
+    results = lab("laptop")
+    assert lab.ran == ["max, seed 1"]
+    assert results["max"].runs == pytest.approx(recorded[1]["max"].runs, abs=1e-5)
+
+
+def test_other_data_is_not_answered_from_evidence(lab, monkeypatch):
+    monkeypatch.setenv("SENTLAB_OUT", "committed")
+    pd.read_parquet(path := "data/stsb/default/train.parquet").head(30).to_parquet(path)
+    lab("laptop", seeds=1)
+    assert lab.ran == ["mean, seed 0", "max, seed 0"]
+
+
+def test_a_replay_needs_no_data_cache_or_training_and_says_so(lab, recorded, tmp_path):
+    shutil.rmtree("data")
+    results = lab("reference")
+    assert not lab.ran and not (tmp_path / "cache").exists() and "replay" in lab.run.notes[0]
+    assert results["mean"] - results["max"] == recorded[1]["mean"] - recorded[1]["max"]
+    with pytest.raises(NoEvidence, match="reads no data"):
+        lab.run.data.pairs("stsb", "test")
+
+
+def test_a_lesson_with_no_evidence_says_so(lab, monkeypatch):
+    monkeypatch.setenv("SENTLAB_PROFILE", "reference")
+    assert Run("lesson", None, None, False).replay
+    other = Run("other", None, None, False)
+    assert other.profile == "quick" and "no evidence" in other.notes[0]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("steps=4", "steps=400"),  # which no tiny run would show
+        ("rate=1e-3", "rate=2e-3"),
+        ('"train"))', '"train"))[:39]'),
+        ("test.text_a, test.text_b", "test.text_a, test.text_a"),
+        ("sbert.Regression", "sbert.Classification"),
+    ],
+)
+def test_a_changed_function_is_never_answered(lab, edit):
+    with pytest.raises(NoEvidence, match="6 trials.*train=True"):
+        lab("reference", CELL.replace(*edit))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("encoder", "model"),
+        ("examples", "gold_rows"),
+        ("size", "settings"),
+        ("unused=1", "unused=2"),
+        ("pool):\n", 'pool):\n    """Words."""\n\n    # more words\n'),
+        ("import rows\n", "import rows as as_tuples\nrows = as_tuples\n"),
+    ],
+)
+def test_a_rename_or_a_comment_changes_nothing(lab, edit):
+    assert len(lab("reference", CELL.replace(*edit)).scores) == 6 and len(lab.run.notes) == 1
+
+
+def flip_the_labels(monkeypatch):
+    checked = source.checked
+    monkeypatch.setattr(source, "checked", lambda *a: checked(*a).assign(score=lambda t: 1 - t["score"]))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda patch: patch.setattr(pooling.mean_pool, "__code__", pooling.cls_pool.__code__),
+        flip_the_labels,
+        lambda patch: patch.setattr(objectives, "labels_of", lambda *a, f=objectives.labels_of: 1 - f(*a)),
+        lambda patch: patch.setattr(Recipe, "rate_at", lambda *a, f=Recipe.rate_at: 2 * f(*a)),
+    ],
+    ids=["swapped pooling", "flipped on reading", "flipped in the loss", "doubled rate"],
+)
+def test_a_library_that_computes_something_else_is_noticed(lab, monkeypatch, change):
+    change(monkeypatch)
+    with pytest.raises(NoEvidence, match="now gives another result"):
+        lab("reference", arms={"mean": ARMS["mean"]})
+
+
+def test_a_library_rewritten_to_the_same_effect_is_not(lab, monkeypatch):
+    def plain_mean(states, lengths):
+        return pooling.torch.stack([part.mean(0) for part in states.split(lengths.tolist())])
+
+    monkeypatch.setitem(pooling.POOLINGS, "mean", plain_mean)
+    assert len(lab("reference").scores) == 6
+
+
+def test_the_probe_is_the_same_with_another_processors_kernels(recorded):
+    script = (
+        "import json, sys; from sentlab.trials.probe import probe; space = {'MODEL': 'm'};"
+        "exec(sys.argv[1], space); print(json.dumps(probe(space['tune'], {'pool': 'mean'})))"
+    )
+    plain = {"ATEN_CPU_CAPABILITY": "default", "MKL_CBWR": "COMPATIBLE", "OMP_NUM_THREADS": "2"}
+    done = subprocess.run([sys.executable, "-c", script, CELL], env=os.environ | plain, capture_output=True)
+    ours = probe.probe(cell(CELL, "m")["tune"], {"pool": "mean"})
+    assert len(ours) > 8 and probe.difference(ours, json.loads(done.stdout)) == ""
+
+
+def test_an_arm_of_ones_own_joins_the_references(lab, recorded):
+    arms = ARMS | {"mine": {"pool": lambda states, lengths: states[lengths.cumsum(0) - 1]}}
+    results = lab("reference", arms=arms)
+    assert list(results) == list(ARMS) and "mine (it has not been run)" in lab.run.notes[1]
+    with pytest.raises(NoEvidence, match="'mine'"):
+        results["mine"]
+    results = lab("reference", arms=arms, train=True)
+    assert lab.ran == [f"mine, seed {seed}" for seed in range(3)]
+    assert (results["mine"] - results["mean"]).value == results["mine"].score - recorded[1]["mean"].score
+    assert "mine" in lab("reference", arms=arms)
+    edited = ARMS | {"mine": {"pool": lambda states, lengths: states[lengths.cumsum(0) - 2]}}
+    assert "mine" not in lab("reference", arms=edited)
+
+
+def test_designs_tell_settings_apart_but_not_their_spelling():
+    def design(settings, function=lambda trial, recipe, k=1: None):
+        return identify(function, settings, None).design
+
+    assert design({"recipe": Recipe()}) == design({"k": 1, "recipe": Recipe(epochs=1)})
+    one, two = (lambda x: x + 1), (lambda x: x + 2)
+    others = [
+        {"recipe": value} for value in (Recipe(), Recipe(epochs=2), one, two, objectives.Triplet, 1, "1")
+    ]
+    assert len(set(map(design, others))) == len(others)
+
+
+def rewritten(path, **about):
+    table = pq.read_table(path)
+    held = json.loads(table.schema.metadata[b"sentlab"])
+    pq.write_table(table.replace_schema_metadata({"sentlab": json.dumps(held | about)}), path)
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda path: path.write_bytes(path.read_bytes()[:-40]), "missing or damaged"),
+        (lambda path: path.write_bytes(b""), "missing or damaged"),
+        (lambda path: pd.read_parquet(path).to_parquet(path), "missing or damaged"),
+        (lambda path: pq.write_table(pq.read_table(path).slice(1), path), "changed or damaged"),
+        (lambda path: rewritten(path, format=99), "newer sentlab"),
+    ],
+)
+def test_bad_evidence_gets_one_message(lab, damage, message):
+    damage(lab.files[0])
+    with pytest.raises(InputError, match=f"{lab.files[0].name}.*{message}"):
+        lab("reference")
+
+
+def test_misuse_is_explained(lab):
+    run = Run("lesson", "quick", None, True)
+    for function, message in (
+        (lambda trial: run.data.pairs("stsb", "test"), "not from `run`"),
+        (lambda trial: None, "recorded nothing"),
+        (lambda trial: trial.log("texts", ["tea"]), "only numbers"),
+        (lambda trial: trial.score("set", [np.nan], [1]), "missing or infinite"),
+        (lambda trial, needed: None, "does not fit"),
+    ):
+        with pytest.raises(InputError, match=message):
+            run.trials("mine", function, {"arm": {}})
+    with pytest.raises(InputError, match="number of seeds"):
+        lab("laptop", seeds=None)
+
+
+def test_side_by_side_gives_the_same_results_and_a_killed_worker_loses_none(
+    recorded, tiny, tmp_path, monkeypatch
+):
+    def trials(text):
+        run = Run("lesson", "laptop", str(recorded[0] / "data"), False)
+        return run.trials("pooling", cell(text, tiny())["tune"], ARMS, seeds=3)
+
+    monkeypatch.setenv(*Request(out=str(tmp_path), jobs=2).environment().popitem())
+    fuse = str(tmp_path / "fuse")
+    text = CELL + f"    if trial.seed == 2 and os.path.exists({fuse!r}): os._exit(9)\nimport os\n"
+    Path(fuse).touch()
+    with pytest.raises(JobFailed, match="worker was killed"):
+        trials(text)
+    kept = {
+        path: path.stat().st_mtime_ns for path in tmp_path.glob("papermill_runs/*/evidence/*/*/*.parquet")
+    }
+    Path(fuse).unlink()
+    results = trials(text)
+    assert len(kept) >= 3 and all(path.stat().st_mtime_ns == stamp for path, stamp in kept.items())
+    for arm in ARMS:
+        assert results[arm].runs == pytest.approx(recorded[1][arm].runs, abs=1e-5)
+        assert {trial.facts["hardware"]["jobs"] for trial in results.trials[arm]} == {2}
