@@ -107,3 +107,8 @@ def test_what_a_verdict_could_detect_and_whether_it_excludes_the_papers():
         False,
         True,
     ]
+
+
+def test_a_contrast_has_the_seeds_of_its_poorest_arm():
+    one, three = Arm([[1, 0, 1, 1]]), Arm([[1, 1, 1, 1], [0, 0, 0, 0], [1, 1, 0, 0]])
+    assert intervals.contrast([one, three], [three, three]).seeds == 1

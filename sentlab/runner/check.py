@@ -18,6 +18,7 @@ from sentlab.runner.survey import survey
 from sentlab.trials import drift, evidence
 from sentlab.trials.drift import DIFFERS, OK, REMARK, STALE, Finding
 
+MACHINE = ("processor", "instructions", "device", "precision", "threads")
 HOW_MANY = ("seed", "seeds", "baseline_seeds", "experiments")  # parameters that leave each trial as it is
 
 
@@ -129,7 +130,8 @@ def _held_against(new: evidence.Evidence, old: evidence.Evidence, others: list[e
     ):
         print(f"sentlab: the data is not row for row that of {facts['arm']}'s evidence.", file=sys.stderr)
     (found,) = drift.scores([new], [old])
-    if found.result != OK:  # another processor is like another seed
+    machines = [{key: trial.facts["hardware"][key] for key in MACHINE} for trial in (new, old)]
+    if found.result != OK and machines[0] != machines[1]:  # other rounding is like another seed
         (found,) = drift.scores([new], others)
     seed = "" if facts["seed"] is None else f", seed {facts['seed']}"
     return found._replace(what=f"{facts['experiment']}: {facts['arm']}{seed}")

@@ -13,7 +13,7 @@ def records(run: Path) -> dict[str, dict[str, Any]]:
     if not run.is_dir():
         raise InputError(f"There is no folder {str(run)!r}.")
     if not any(run.glob("*.json")) and not (run / "evidence").is_dir():
-        inside = sorted([*run.glob("papermill_runs/*/"), *(path.parent for path in run.glob("*/*.json"))])
+        inside = sorted(run.glob("papermill_runs/*/")) or sorted(path.parent for path in run.glob("*/*.json"))
         raise InputError(
             f"{run} holds no run. Name a folder such as {(inside or ['papermill_runs/laptop'])[0]}."
         )

@@ -98,7 +98,9 @@ def scores(new: Sequence[Evidence], old: Sequence[Evidence]) -> Iterator[Finding
     precisions = {trial.facts["hardware"]["precision"] for trial in (*new, *old)}
     for (notebook, experiment), rows in table.groupby(["notebook", "experiment"], sort=False):
         # A seed that both sides ran is one draw, so the spread counts it once.
-        draws = rows.drop_duplicates(["set", "arm", "seed"], keep="last").groupby(["set", "arm"])["score"]
+        draws = rows.drop_duplicates(["set", "arm", "seed"], keep="last").groupby(["set", "arm", "side"])[
+            "score"
+        ]
         freedom = (draws.size() - 1).groupby("set").sum()
         variance = (draws.var().fillna(0) * (draws.size() - 1)).groupby("set").sum() / freedom.clip(lower=1)
         cells = [cell for cell in rows.groupby(["arm", "set"], sort=False) if cell[1]["side"].nunique() == 2]

@@ -48,7 +48,7 @@ def _around(value: float, draws: np.ndarray, noise: Sequence[SeedNoise] = ()) ->
     seeds, variance = min((part.seeds for part in noise), default=None), sum(part.variance for part in noise)
     if not variance:
         return Estimate(float(value), low, high, seeds=seeds, items=(low, high) if noise else None)
-    freedom = variance**2 / sum(part.variance**2 / (part.seeds - 1) for part in noise if part.variance)
+    freedom = variance**2 / sum(part.variance**2 / max(1, part.seeds - 1) for part in noise)
     reach = t.ppf(0.975, freedom) * math.sqrt(variance)
     ends = value - math.hypot(max(0, value - low), reach), value + math.hypot(max(0, high - value), reach)
     return Estimate(float(value), *map(float, ends), math.sqrt(variance), seeds, items=(low, high))
