@@ -231,6 +231,38 @@ def test_designs_tell_settings_apart_but_not_their_spelling():
     assert len(set(map(design, others))) == len(others)
 
 
+OWN = """
+import dataclasses
+from lib import augsbert, sbert
+@dataclasses.dataclass
+class Next(augsbert.Sampler):
+    step: int = 1
+    def propose(self, sentences):
+        return ((i, (i + self.step) % len(sentences)) for i in range(len(sentences)))
+class Doubled(sbert.Regression):
+    def forward(self, batch):
+        return 2 * super().forward(batch)
+"""
+
+
+@pytest.mark.parametrize(
+    ("edit", "same"),
+    [
+        (("2 * super", "3 * super"), False),
+        (("i + self", "i - self"), False),
+        (("= 1\n", "= 2\n"), False),
+        (("batch", "pairs"), True),
+    ],
+)
+def test_a_sampler_or_an_objective_of_ones_own_is_part_of_the_design(edit, same):
+    def design(text):
+        space = cell(text)
+        settings = {"sampler": space["Next"](), "objective": space["Doubled"]}
+        return identify(lambda trial, sampler, objective: None, settings, None).design
+
+    assert (design(OWN) == design(OWN.replace(*edit))) == same
+
+
 def rewritten(path, **about):
     table = pq.read_table(path)
     held = json.loads(table.schema.metadata[b"sentlab"])

@@ -250,6 +250,7 @@ class Run:
             "claims": [self.claims[claim] for claim in CLAIMS if claim in self.claims],
             "effects": self._effects,
             "trials": sorted(trial.file for trial in trials),
+            "reused": sum(self._experiments.reused.values()),
         }
 
     def finish(self) -> None:

@@ -130,6 +130,8 @@ def _publish(job: Job, staging: Path, executed: Path, out: Path, seconds: float)
     _failure_path(job, out).unlink(missing_ok=True)
     counts = Counter(claim["verdict"] for claim in result["claims"])
     summary = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common()) or "no verdicts"
+    if result.get("reused"):
+        summary += " (a replay)" if result["replay"] else f" ({result['reused']} trials were done already)"
     return Outcome(name, seconds, summary, [saved, figures] if drawn else [saved])
 
 

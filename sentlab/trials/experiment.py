@@ -40,6 +40,7 @@ class Experiments:
     request: Request
     note: Callable[[str], None]
     used: dict[str, list[Evidence]] = field(default_factory=dict)  # by experiment
+    reused: dict[str, int] = field(default_factory=dict)  # how many of those were there already
     _loaded: dict[str, str] = field(default_factory=dict)  # each set's fingerprint
 
     def _folders(self) -> list[Path]:
@@ -98,6 +99,7 @@ class Experiments:
         ]
         found = [state for state in states if isinstance(state, Evidence)]
         gaps = [state for state in states if isinstance(state, Gap)]
+        self.reused[name] = len(found)
         if self.request.survey:
             found += self._survey(name, found, gaps)
         else:
