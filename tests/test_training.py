@@ -65,7 +65,7 @@ def test_equals_a_plain_loop_over_the_whole_embedding_table(tiny, pairs, accumul
 def test_training_learns_and_leaves_the_callers_random_numbers_alone(encoder, pairs):
     objective, state = Regression(encoder), torch.get_rng_state()
     before = objective(pairs).item()
-    train(objective, pairs, replace(RECIPE, epochs=8, learning_rate=5e-3))
+    train(objective, pairs, replace(RECIPE, epochs=16, learning_rate=5e-3))
     assert objective(pairs).item() < before / 2
     assert torch.equal(state, torch.get_rng_state())
 

@@ -16,6 +16,9 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AttentionInterface, PreTrainedModel
 
+from lib.engine.fast.attention import attention_with_dropout
+from lib.engine.fast.pointwise import Dropout
+
 # Architectures checked against their padded forward pass -> do positions start after the pad id?
 PACKABLE = {"bert": False, "distilbert": False, "roberta": True, "xlm-roberta": True}
 BATCH_TOKENS = {"cpu": 1_024, "mps": 8_192, "cuda": 32_768}
@@ -72,6 +75,8 @@ def packed_attention(
     q, k, v = (x.squeeze(0).transpose(0, 1) for x in (query, key, value))  # (N, heads, d)
     if _has_varlen_kernel(q) and dropout == 0:
         return _varlen_attention(q, k, v, packed, scaling)[None], None
+    if dropout and q.is_cpu:
+        return attention_with_dropout(q, k, v, packed.runs, dropout, scaling)[None], None
     sizes = [length * count for length, count in packed.runs]
     outputs = []
     for (length, count), *run in zip(packed.runs, *(x.split(sizes) for x in (q, k, v)), strict=True):
@@ -106,9 +111,12 @@ AttentionInterface.register("packed", packed_attention)
 
 
 def enable_packing(backbone: PreTrainedModel) -> None:
-    """Switch a backbone to padding-free attention if its architecture allows it."""
+    """Switch a backbone to padding-free attention if its architecture allows it, and to faster dropout."""
     if backbone.config.model_type in PACKABLE and not getattr(backbone.config, "is_decoder", False):
         backbone.set_attn_implementation("packed")
+    for module in backbone.modules():
+        if type(module) is torch.nn.Dropout:
+            module.__class__ = Dropout
 
 
 def is_packing(backbone: PreTrainedModel) -> bool:

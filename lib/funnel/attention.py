@@ -6,6 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from lib.engine.fast.pointwise import GELU, Dropout
 from lib.funnel.layout import Layout
 from lib.funnel.pooling import Places
 
@@ -62,7 +63,7 @@ class RelativeTerms(nn.Module):
         self.u, self.segment_bias = nn.Parameter(torch.zeros(heads)), nn.Parameter(torch.zeros(heads))
         self.distance = nn.Linear(layout.width, layout.heads * layout.head_width, bias=False)
         self.segment = nn.Parameter(0.02 * torch.randn(layout.heads, layout.head_width, 2))  # other, same
-        self.dropout = nn.Dropout(layout.dropout)
+        self.dropout = Dropout(layout.dropout)
 
     def forward(self, q: Tensor, relation: Relation) -> Tensor:
         """(B, heads, queries, head width) to (B, heads, queries, keys)."""
@@ -92,7 +93,7 @@ class Layer(nn.Module):
         self.relative = RelativeTerms(layout) if layout.positions == "relative" else None
         self.expand, self.shrink = nn.Linear(width, layout.inner), nn.Linear(layout.inner, width)
         self.norm_1, self.norm_2 = nn.LayerNorm(width, layout.eps), nn.LayerNorm(width, layout.eps)
-        self.gelu, self.dropout = nn.GELU(layout.gelu), nn.Dropout(layout.dropout)
+        self.gelu, self.dropout = GELU(layout.gelu), Dropout(layout.dropout)
 
     def _heads(self, states: Tensor) -> Tensor:
         return states.unflatten(2, (len(self.content_bias), -1)).transpose(1, 2)
@@ -104,12 +105,12 @@ class Layer(nn.Module):
         q, k, v = self._heads(self.q(queries)), self._heads(self.k(keys)), self._heads(self.v(keys))
         scale, bias, weights = q.shape[3] ** -0.5, relation.padding.to(q.dtype), None
         if self.relative:
-            bias = bias + scale * self.relative(q, relation)
+            bias = bias.add(self.relative(q, relation), alpha=scale)
         q = q + self.content_bias.to(q.dtype)
         if watch or (
             self.training and q.is_cpu
         ):  # the CPU's fused kernel takes no dropout and no learnt bias
-            weights = (scale * q @ k.mT + bias).softmax(dim=3)
+            weights = bias.add(q @ k.mT, alpha=scale).softmax(dim=3)
             mixed = self.dropout(weights) @ v
         else:
             mixed = F.scaled_dot_product_attention(q, k, v, bias, self.dropout.p * self.training)

@@ -10,10 +10,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from lib.engine.fast.pointwise import Dropout
 from lib.engine.packing import Packed, Tokens, pack
 from lib.funnel.attention import Layer, Relation
 from lib.funnel.layout import Layout
-from lib.funnel.pooling import Places, pool, select, upsample
+from lib.funnel.pooling import Places, pick, pool, select, upsample
 
 
 class Inputs(NamedTuple):
@@ -56,7 +57,7 @@ class Funnel(nn.Module):
         absolute = layout.positions == "absolute"
         self.positions = nn.Embedding(layout.longest, width) if absolute else None
         self.segments = nn.Embedding(3, width) if absolute else None
-        self.norm, self.dropout = nn.LayerNorm(width, layout.eps), nn.Dropout(layout.dropout)
+        self.norm, self.dropout = nn.LayerNorm(width, layout.eps), Dropout(layout.dropout)
         self.blocks = nn.ModuleList(nn.ModuleList(Layer(layout) for _ in range(n)) for n, _ in layout.blocks)
         depth = layout.decoder_layers if decoder and len(layout.blocks) > 1 else 0  # a flat model needs none
         self.decoder = nn.ModuleList(Layer(layout) for _ in range(depth))
@@ -111,8 +112,8 @@ class Funnel(nn.Module):
             done.append(Block(states, places, attention))
         return done
 
-    def decode(self, inputs: Inputs) -> Tensor:
-        """A state for every token, (B, T, width)."""
+    def decode(self, inputs: Inputs, only: Tensor | None = None) -> Tensor:
+        """A state for every token, (B, T, width), or for the N that are true in `only`, (N, width)."""
         layout, size = self.layout, inputs.ids.shape[1]
         spare = -(size - layout.separate_cls) % layout.stride  # so that the last tokens have a window
         first, *later = self.encode(inputs, size + spare)
@@ -121,8 +122,11 @@ class Funnel(nn.Module):
             states = upsample(later[-1].states, states.shape[1], layout) + layout.skip * states
         relation = Relation(first.places, first.places, layout)
         for layer in self.decoder:
+            if only is not None and layer is self.decoder[-1]:  # no later layer reads the other tokens
+                queries, places, wanted = pick(states, first.places, only)
+                return layer(queries, states, Relation(places, first.places, layout))[0][wanted]
             states = layer(states, states, relation)[0]
-        return states[:, :size]
+        return states[:, :size] if only is None else states[:, :size][only]
 
     def forward(self, inputs: Inputs) -> Tensor:
         """The last block's first state, (B, width): [CLS], if that was kept separate."""

@@ -58,6 +58,14 @@ def select(states: Tensor, places: Places, layout: Layout, received: Tensor) -> 
     return chosen, Places(positions, segments, lengths, places.step, places.tokens)
 
 
+def pick(states: Tensor, places: Places, only: Tensor) -> tuple[Tensor, Places, Tensor]:
+    """Fewer states that include all those true in `only`, and which they are. [CLS] stays first."""
+    kept = F.pad(only[:, 1:], (1, 0), value=True)
+    at = kept.argsort(dim=1, descending=True, stable=True)[:, : int(kept.sum(dim=1).max())]
+    picked = places._replace(positions=at, segments=places.segments.gather(1, at), lengths=kept.sum(dim=1))
+    return states.take_along_dim(at[..., None], dim=1), picked, only.gather(1, at)
+
+
 def upsample(states: Tensor, size: int, layout: Layout) -> Tensor:
     """Give each of `size` tokens the state of the window that it fell in."""
     apart = int(layout.separate_cls)

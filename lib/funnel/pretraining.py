@@ -10,6 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from lib.engine.device import autocast, device_of, evaluating, seeded
+from lib.engine.fast.pointwise import linear_cross_entropy
 from lib.engine.training import Objective
 from lib.funnel.model import Funnel, Inputs, initialise
 
@@ -95,10 +96,9 @@ class MaskedLanguageModel(Pretraining):
 
     def row_losses(self, rows: Sequence[np.ndarray] | np.ndarray) -> Tensor:
         ids, corrupted, chosen = self.corrupt(rows)
-        logits = self.head(
-            self.model.decode(Inputs.whole(corrupted))[chosen], self.model.get_parameter("words.weight")
-        )
-        losses = F.cross_entropy(logits, ids[chosen], reduction="none")
+        states = self.head.layers(self.model.decode(Inputs.whole(corrupted), only=chosen))
+        table = self.model.get_parameter("words.weight")
+        losses = linear_cross_entropy(states, table, self.head.bias, ids[chosen])
         return losses.new_zeros(ids.shape).masked_scatter(chosen, losses).sum(1) / chosen.sum(1).clamp(min=1)
 
     def forward(self, rows: Sequence[np.ndarray]) -> Tensor:
@@ -122,7 +122,7 @@ class Electra(Pretraining):
         """The generator's mean loss, and the discriminator's for each row."""
         ids, corrupted, chosen = self.corrupt(rows)
         logits = self.head(
-            self.generator.decode(Inputs.whole(corrupted))[chosen], self.model.get_parameter("words.weight")
+            self.generator.decode(Inputs.whole(corrupted), chosen), self.model.get_parameter("words.weight")
         )
         odds = logits.detach().float().softmax(dim=1).cumsum(dim=1)  # no gradient passes through the draw
         drawn = torch.searchsorted(odds, torch.rand_like(odds[:, :1])).clamp(max=odds.shape[1] - 1)

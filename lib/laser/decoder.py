@@ -7,6 +7,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from lib.engine.fast import lstm
+from lib.engine.fast.pointwise import Dropout, linear_cross_entropy
 from lib.laser.encoder import Embedding
 from lib.laser.vocabulary import END, PAD, UNKNOWN
 
@@ -30,6 +32,10 @@ class Output(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         return self.logits(self.gain * states)
+
+    def losses(self, states: Tensor, pieces: Tensor) -> Tensor:
+        layer = self.logits
+        return linear_cross_entropy(self.gain * states, layer.weight, layer.bias, self.slot[pieces])
 
 
 class Centre(nn.Module):
@@ -71,7 +77,7 @@ class Decoder(nn.Module):
         super().__init__()
         self.targets, self.word_dropout = tuple(targets), word_dropout
         self.embed, self.languages = Embedding(vocabulary, embedding, gain), Embedding(len(targets), 32, 1.0)
-        self.receive = nn.Sequential(Centre(vector) if centre else nn.Identity(), nn.Dropout(dropout))
+        self.receive = nn.Sequential(Centre(vector) if centre else nn.Identity(), Dropout(dropout))
         self.start = nn.Linear(vector, hidden)
         # An LSTM's gates are linear in [token; vector; language; state], so each part has its own matrix.
         self.from_token = nn.Linear(embedding, 4 * hidden, bias=False)
@@ -94,6 +100,20 @@ class Decoder(nn.Module):
         cell = keep.sigmoid() * state[1] + write.sigmoid() * new.tanh()
         return show.sigmoid() * cell.tanh(), cell
 
+    _plain_step = step  # the fast path stands in for this one, and not for a reader's own
+
+    def _states(self, previous: Tensor, real: Tensor, state: State, constant: Tensor) -> Tensor:
+        """The state at each `real` place, (N, hidden)."""
+        if lstm.suits(state[0]) and self.step == self._plain_step and state[0] is state[1]:
+            pieces, rows = previous.unique(return_inverse=True)
+            table = self.from_token(self.embed(pieces))
+            return lstm.unroll(table, rows, constant, self.from_state.weight, state[0], real)
+        states = []
+        for gates in self.from_token(self.embed(previous)) + constant:
+            state = self.step(gates, state)
+            states.append(state[0])
+        return torch.stack(states)[real]
+
     def forward(self, vectors: Tensor, target: Tensor, language: str) -> Tensor:
         """Cross-entropy of each token of `target` (T, B), given those before it. Padding gets 0."""
         state, constant, output = self.begin(vectors, language)
@@ -101,13 +121,8 @@ class Decoder(nn.Module):
         if self.training and self.word_dropout:  # with less to go on, the decoder must ask the vector
             hidden = torch.rand(previous.shape, device=target.device) < self.word_dropout
             previous = previous.masked_fill(hidden, PAD)
-        states = []
-        for gates in self.from_token(self.embed(previous)) + constant:
-            state = self.step(gates, state)
-            states.append(state[0])
         real = target != PAD
-        logits = output(self.narrow(torch.stack(states)[real]))
-        losses = F.cross_entropy(logits, output.slot[target[real]], reduction="none")
+        losses = output.losses(self.narrow(self._states(previous, real, state, constant)), target[real])
         return losses.new_zeros(target.shape).masked_scatter(real, losses)
 
     @torch.no_grad()

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from lib.engine.encoder import SentenceEncoder
+from lib.engine.fast.pointwise import Dropout
 from lib.engine.packing import Packed
 from lib.engine.text import TextReader
 from lib.folders.writers import save_laser
@@ -38,7 +39,7 @@ class BiLSTM(nn.Module):
         dropout: float = 0.1,
     ) -> None:
         super().__init__()
-        self.embed, self.dropout = Embedding(pieces, embedding, gain), nn.Dropout(dropout)
+        self.embed, self.dropout = Embedding(pieces, embedding, gain), Dropout(dropout)
         widths = [embedding] + [2 * hidden] * (layers - 1)
         self.forwards = nn.ModuleList(nn.LSTM(width, hidden) for width in widths)
         self.backwards = nn.ModuleList(nn.LSTM(width, hidden) for width in widths)
