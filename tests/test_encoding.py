@@ -20,6 +20,14 @@ from lib.sbert.pooling import POOLINGS, cls_pool, max_pool, mean_pool
 ARCHITECTURES = ["bert", "distilbert", "roberta", "xlm-roberta", "mpnet"]
 
 
+@pytest.fixture
+def avx512(monkeypatch):
+    """Weights are prepacked only on such a processor, though any x86 can do it."""
+    if not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+        pytest.skip("needs x86")
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX512")
+
+
 def test_pooling_by_hand():
     states, lengths = torch.tensor([[-1.0, -2], [-3, -4], [9, 9]]), torch.tensor([2, 1])
     assert mean_pool(states, lengths).tolist() == [[-2, -3], [9, 9]]
@@ -38,6 +46,7 @@ def test_vectors_equal_sentence_transformers(tiny, texts, architecture, pooling)
     np.testing.assert_allclose(ours.encode("tea"), ours.encode(["w " * 60, "tea"])[1], atol=1e-5)
 
 
+@pytest.mark.usefixtures("avx512")
 @pytest.mark.parametrize("activation", ["gelu", "relu"])
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_prepacked_layers_change_nothing(tiny, texts, architecture, activation, monkeypatch):
@@ -51,7 +60,7 @@ def test_prepacked_layers_change_nothing(tiny, texts, architecture, activation, 
     np.testing.assert_allclose(encoder.encode(texts[:4]), plain, atol=1e-5)
 
 
-@pytest.mark.skipif(not torch.backends.cpu.get_cpu_capability().startswith("AVX"), reason="needs x86")
+@pytest.mark.usefixtures("avx512")
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_encoding_multiplies_with_prepacked_weights_unless_onednn_is_off(tiny, architecture, monkeypatch):
     encoder, many = (
@@ -67,8 +76,11 @@ def test_encoding_multiplies_with_prepacked_weights_unless_onednn_is_off(tiny, a
     used = operators()
     assert {"mkldnn::_reorder_linear_weight", "mkldnn::_linear_pointwise"} <= used
     assert "aten::linear" not in used
-    monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
-    assert not any("mkldnn" in name for name in operators())
+    with monkeypatch.context() as patch:
+        patch.setattr(torch.backends.mkldnn, "enabled", False)
+        assert not any("mkldnn" in name for name in operators())
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX2")
+    assert ("aten::linear" in operators()) == torch.backends.mkl.is_available()
 
 
 def test_pooling_can_be_a_function_but_is_then_not_saved(tiny, texts, tmp_path, monkeypatch):
@@ -110,6 +122,7 @@ def test_threads_can_share_a_cross_encoder(tiny):
             np.testing.assert_allclose(scores, alone, atol=1e-6)
 
 
+@pytest.mark.usefixtures("avx512")
 def test_many_texts_keep_their_order_across_chunks(tiny, encoder, monkeypatch):
     monkeypatch.setattr(engine, "CHUNK", 70)
     monkeypatch.setattr(engine, "WORTH_PREPACKING", 1)

@@ -26,6 +26,7 @@ from sentlab.trials.states import freeze
 
 ARCHITECTURES = ["bert", "distilbert", "roberta", "xlm-roberta"]
 RECIPE = Recipe(epochs=2, batch_size=4, learning_rate=1e-2, evaluations=2)
+X86 = torch.backends.cpu.get_cpu_capability().startswith("AVX")
 MANY = [f"{'a' * i} {'b' * j}" for i in range(1, 20) for j in range(1, 9)]
 
 
@@ -108,7 +109,7 @@ def test_states_have_no_dropout_and_do_not_depend_on_their_batch(encoder, tmp_pa
     tokens, _ = encoder.reader(MANY)
     stored = freeze(encoder, 2, tmp_path).train().frozen.states(tokens)
     alone = [Frozen(encoder.backbone, 2).states([text]) for text in tokens]
-    torch.testing.assert_close(stored, torch.cat(alone), atol=1e-5, rtol=0)
+    torch.testing.assert_close(stored, torch.cat(alone), atol=0 if X86 else 1e-5, rtol=0)
     assert encoder.backbone.training
 
 

@@ -43,8 +43,12 @@ class Frozen:
             packed = pack(batch, device)
             return through(lower[1:], embed(self.body, packed), packed)
 
-        # Prepacked even for one text, since other kernels would round its states differently.
-        with evaluating(self.body), autocast(device, False), prepacked(lower, BATCH_TOKENS[device.type]):
+        # Even for one text: its states must not depend on the others with which it was first met.
+        with (
+            evaluating(self.body),
+            autocast(device, False),
+            prepacked(lower, BATCH_TOKENS[device.type], steady=True),
+        ):
             yield compute
 
     def prepare(self, tokens: Sequence[Tokens]) -> None:

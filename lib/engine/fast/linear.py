@@ -1,9 +1,10 @@
 """Faster matrix products for fp32 inference on x86 CPUs.
 
 torch's default matrix product re-arranges the weights on every call. oneDNN, which ships inside
-torch, can do that once and keep the result for all the batches that follow. On AMD processors its
-kernels are also much faster. Training does without: oneDNN compiles a kernel for each new shape,
-and with small batches of ever-changing length that costs what it saves.
+torch, can do that once and keep the result for all the batches that follow. On AMD processors with
+AVX-512 its kernels are also much faster. With only AVX2 they are slower than MKL's, which then stay.
+Training does without: oneDNN compiles a kernel for each new shape, and with small batches of
+ever-changing length that costs what it saves.
 """
 
 from collections.abc import Iterator
@@ -19,9 +20,11 @@ INTERMEDIATE = {f"{family}Intermediate" for family in ("Bert", "Roberta", "XLMRo
 FEWEST_ROWS = 256  # for which a lone product repays the layout of its right side
 
 
-def _suits(x: Tensor) -> bool:
+def _suits(x: Tensor, steady: bool = False) -> bool:
+    faster = torch.backends.cpu.get_cpu_capability() == "AVX512" or not torch.backends.mkl.is_available()
     return (
-        x.is_cpu
+        (faster or steady)
+        and x.is_cpu
         and x.dtype == torch.float32
         and torch.backends.mkldnn.is_available()
         and bool(torch.backends.mkldnn.enabled)
@@ -54,12 +57,15 @@ def _linear_layers(module: Any) -> Iterator[tuple[nn.Module, nn.Linear]]:
 
 
 @contextmanager
-def prepacked(model: nn.Module, rows: int) -> Iterator[None]:
-    """Inside the block, the model's linear layers use weights laid out for about `rows` rows."""
+def prepacked(model: nn.Module, rows: int, steady: bool = False) -> Iterator[None]:
+    """Inside the block, the model's linear layers use weights laid out for about `rows` rows.
+
+    `steady` takes oneDNN even where it is slower, as it rounds a row alike however many come with it.
+    """
     layers = [
         (module, layer)
         for module, layer in _linear_layers(model)
-        if _suits(layer.weight) and "forward" not in vars(module)
+        if _suits(layer.weight, steady) and "forward" not in vars(module)
     ]
     try:
         for module, layer in layers:
