@@ -18,15 +18,19 @@ def read_pairs(
     *,
     labels: str | Mapping[str, float] | None = None,
     sheet: str | None = None,
+    header: int | str | None = None,
+    encoding: str | None = None,
 ) -> "DataFrame":
     """A table file's pairs: text_a, text_b, label (from 0 to 1) and row (as numbered in the file).
 
     Columns go by name or by number from 1, and are found unaided where that is unambiguous.
     `labels` gives words their values, as in {"bad": 0, "good": 1}. One warning lists the rows left out.
+    `header` is a row's number or "none", and the result's `attrs["header"]` says what was taken as one.
     """
     from sentlab.readers.pairs import read_pair_file
 
-    file = read_pair_file(path, text_a, text_b, label, scale, labels, sheet)
+    file = read_pair_file(path, text_a, text_b, label, scale, labels, sheet, header=header, encoding=encoding)
     if remarks := file.remarks():
         warnings.warn(f"{file.name}: {'; '.join(remarks)}.", stacklevel=2)
+    file.pairs.attrs["header"] = file.heading
     return file.pairs

@@ -14,11 +14,10 @@ from sentence_transformers import SentenceTransformer
 from sklearn.metrics import average_precision_score
 
 import lib
-from lib.engine.model import TextModel
 from sentlab.cli.main import main
 from sentlab.data.splits import sentences
 from sentlab.readers.pairs import read_pair_file
-from sentlab.workbench import improve, judging
+from sentlab.workbench import improve, judging, streaming
 from sentlab.workbench.audit import audit
 from sentlab.workbench.contest import Contest
 from sentlab.workbench.ranking import Ranking
@@ -204,12 +203,12 @@ def test_encode_and_search(tiny, tmp_path, capsys, monkeypatch):
     expected = SentenceTransformer(tiny()).encode(texts)
     assert np.load(tmp_path / "v.npy") == pytest.approx(expected, abs=1e-5)
 
-    counts, infer = [], TextModel.infer
-    monkeypatch.setattr(TextModel, "infer", lambda self, t, *a: counts.append(len(t)) or infer(self, t, *a))
+    counts, encode = [], streaming._encode  # not the model's own method, whose code is part of the key
+    monkeypatch.setattr(streaming, "_encode", lambda model, t: counts.append(len(t)) or encode(model, t))
     for _ in range(2):
         assert main(["search", tiny(), str(corpus), "old oak", "-k", "1"]) == 0
         assert capsys.readouterr().out == "old oak\n\t1.0000\t5\told oak\n"
-    assert counts == [5, 1, 1]
+    assert counts == [5]
 
 
 def test_the_audit_merges_copies_but_not_what_a_sign_tells_apart(tmp_path):

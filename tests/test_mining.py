@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 
-import lib
 from lib.engine.neighbours import both_ways
 from lib.laser import Neighbours, mine
 from lib.laser.mining import MARGINS, RETRIEVALS
@@ -78,7 +77,7 @@ def test_planted_and_thinned_sets_keep_their_gold_and_hide_no_other_pair():
         assert len(set(task.sources) & set(task.targets)) == len(task.gold) == 20
 
 
-LINES = ["tea for two", "", "café au lait – “naïve”", "red kite"]
+LINES = ["tea for two", "", "café au lait – “crème brûlée”", "red kite"]
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
@@ -95,21 +94,6 @@ def test_files_read_alike_however_they_were_saved(tmp_path, encoding, end):
 def test_unicode_separators_do_not_end_a_line(tmp_path):
     (tmp_path / "f").write_bytes("a\u2028b\x85c\n".encode())
     assert read_lines(tmp_path / "f") == ["a\u2028b\x85c"]
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "мой брат дома".encode("cp1251"),
-        "我哥哥在家".encode("gbk"),
-        "für Äpfel".encode() + b"\xff",
-        b"a\0\0\0b",
-    ],
-)
-def test_other_encodings_are_refused_and_not_garbled(tmp_path, content):
-    (tmp_path / "f").write_bytes(content)
-    with pytest.raises(lib.InputError, match="not UTF-8|not a text"):
-        read_lines(tmp_path / "f")
 
 
 @pytest.fixture
@@ -153,6 +137,8 @@ def test_the_command_reads_bucc_and_tunes_a_threshold(command, tmp_path):
         ("de-1\ta\nde-2\tb\nc", [], "line 3 does not"),
         ("de-1\ta\nde-1\tb", [], "repeats the id"),
         ("a", ["--format", "bucc"], "no tab"),
+        ("a", ["--target-encoding", "latin-99"], "not 'latin-99'"),
+        ("é", ["--encoding", "ascii"], "line 1: this is not ascii"),
         ("a", ["-k", "0"], "above 0"),
         ("a", ["--threshold", "nan"], "a number"),
         ("a", ["--gold", "b"], "line 1"),

@@ -9,7 +9,6 @@ from filelock import FileLock
 
 import lib
 from lib.engine.approximate import near_k, recall
-from lib.engine.model import TextModel
 from lib.engine.neighbours import top_k
 from sentlab.cli.main import main
 from sentlab.readers import lines
@@ -26,7 +25,7 @@ def test_streamed_lines_are_the_whole_files_wherever_a_chunk_ends(encoding, tmp_
         monkeypatch.setattr(lines, "CHUNK", rng.randint(4, 9))
         text = "tea " + "".join(rng.choices(["a", " é ", "\n", "\r", "\r\n", "\r\r\n"], k=rng.randint(0, 20)))
         path.write_bytes(gzip.compress(text.encode(encoding)) if case % 2 else text.encode(encoding))
-        streamed = lines.stream_lines(path, 100)
+        streamed = lines.stream_lines(path, 100, None if encoding.startswith("utf") else encoding)
         assert list(streamed) == lines.split_lines(text) and len(streamed) == len(lines.split_lines(text))
 
 
@@ -45,18 +44,18 @@ def command(tiny, tmp_path, monkeypatch):
     """Runs `encode` in blocks of 8, perhaps interrupted. Gives its status and how many texts it encoded."""
     monkeypatch.setattr(streaming, "BLOCK", 8)
     monkeypatch.chdir(tmp_path)
-    infer = TextModel.infer
+    encode = streaming._encode  # not the model's own method, whose code is part of the key
 
     def run(texts, stop=99):
         counts = []
 
-        def counting(self, block, *more):
+        def counting(encoder, block):
             if len(counts) == stop:
                 raise KeyboardInterrupt
             counts.append(len(block))
-            return infer(self, block, *more)
+            return encode(encoder, block)
 
-        monkeypatch.setattr(TextModel, "infer", counting)
+        monkeypatch.setattr(streaming, "_encode", counting)
         (tmp_path / "texts.txt").write_text("\n".join(texts))
         return main(["encode", tiny(), "texts.txt", "-o", "out/v.npy", "--overwrite"]), sum(counts)
 

@@ -3,17 +3,22 @@
 import argparse
 import importlib
 import io
+import os
+import re
 import sys
 import warnings
 from functools import partial
 from typing import Any
 
 from lib import launch
+from lib.errors import InputError
 from sentlab.cli.arguments import count, number, path
 from sentlab.workbench import PROBES, STUDENT, TEACHER
 
 MODEL = "a model's folder, or its name on the Hugging Face Hub"
 INT8 = "encode in 8-bit integers on the CPU: faster, and slightly less exact"
+ENCODING = "of the text files, such as utf-8 or cp1250 (default: detected)"
+HEADER = "the number of the row that names the columns, or none (default: detected)"
 
 
 def add_commands(commands: Any) -> None:
@@ -42,6 +47,8 @@ def _add_improve(commands: Any) -> None:
     add("--scale", metavar="LOW-HIGH", help="of the labels, such as 0-5")
     add("--labels", metavar="WORD=VALUE,...", help="what label words mean, such as bad=0,good=1")
     add("--sheet", metavar="NAME", help="of a workbook with several")
+    add("--header", metavar="ROW", help=HEADER)
+    add("--encoding", metavar="NAME", help=ENCODING)
     add("--test", metavar="FILE", type=path, help="your own test pairs, with the same columns")
     add("--unlabelled", metavar="FILE", type=path, help="more texts of your domain, for the teacher to label")
     add("--teacher", metavar="M", default=TEACHER, help="a pair scorer (default: %(default)s)")
@@ -68,6 +75,8 @@ def _add_encode_and_search(commands: Any) -> None:
     for name, command in (("encode", encode), ("search", search)):
         command.add_argument("--column", metavar="C", help="a column's name, or its number from 1")
         command.add_argument("--sheet", metavar="NAME", help="of a workbook with several")
+        command.add_argument("--header", metavar="ROW", help=HEADER)
+        command.add_argument("--encoding", metavar="NAME", help=ENCODING)
         command.add_argument("--int8", action="store_true", help=INT8)
         command.set_defaults(act=partial(_work, "vectors", name))
 
@@ -90,6 +99,8 @@ def _add_mine(commands: Any) -> None:
         "--format": ("auto", "text", "bucc"),
     }.items():
         mine.add_argument(flag, choices=choices, default=choices[0], help=f"(default: {choices[0]})")
+    mine.add_argument("--encoding", metavar="NAME", help=ENCODING)
+    mine.add_argument("--target-encoding", metavar="NAME", help="of TARGET, if it differs from --encoding")
     mine.add_argument("-k", type=count, default=4, help="neighbours that set the margin (default: 4)")
     mine.add_argument("--int8", action="store_true", help=INT8)
     mine.add_argument("--approximate", action="store_true", help="search a faiss index, and print its recall")
@@ -113,4 +124,11 @@ def _work(module: str, function: str, options: argparse.Namespace) -> int:
         sys.stdout.reconfigure(errors="replace")
     if launch.count() > 1:
         join()
-    return int(getattr(importlib.import_module(f"sentlab.workbench.{module}"), function)(options))
+    try:
+        status = int(getattr(importlib.import_module(f"sentlab.workbench.{module}"), function)(options))
+    except Exception as error:  # safetensors and tokenizers write in Rust, and raise no OSError
+        if isinstance(error, InputError) or not (code := re.search(r"\(os error (\d+)\)", str(error))):
+            raise
+        raise OSError(int(code[1]), os.strerror(int(code[1]))) from error
+    sys.stdout.flush()  # results may be redirected to a full disk
+    return status

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from lib.errors import InputError
-from sentlab.readers.lines import read_lines
+from sentlab.readers.encodings import encoding_remark
+from sentlab.readers.lines import decode_named, read_bytes, read_lines, split_lines
 
 BUCC_ID = re.compile(r"[A-Za-z]{2,3}-\d+\t")
 
@@ -19,6 +20,7 @@ class Side:
 
     texts: list[str]
     rows: dict[str, int]
+    encoding_remark: str = ""
 
 
 @dataclass(frozen=True)
@@ -28,9 +30,10 @@ class MiningSet:
     gold: np.ndarray  # (n, 2) rows of the true pairs
 
 
-def read_side(path: Path, form: str = "auto") -> Side:
+def read_side(path: Path, form: str = "auto", encoding: str | None = None) -> Side:
     """Blank lines are skipped, and repeated sentences merged."""
-    lines = {str(number): line for number, line in enumerate(read_lines(path), 1) if line.strip()}
+    whole, encoding = decode_named(read_bytes(path), str(path), encoding)
+    lines = {str(number): line for number, line in enumerate(split_lines(whole), 1) if line.strip()}
     if form == "auto":
         tagged = [number for number, line in lines.items() if BUCC_ID.match(line)]
         if len(lines) / 2 < len(tagged) < len(lines):
@@ -51,7 +54,7 @@ def read_side(path: Path, form: str = "auto") -> Side:
             rows[name.strip()] = row_of.setdefault(text.strip(), len(row_of))
     if not rows:
         raise InputError(f"{path} holds no sentences.")
-    return Side(list(row_of), rows)
+    return Side(list(row_of), rows, encoding_remark(encoding, row_of))
 
 
 def read_gold(path: Path, sources: Side, targets: Side) -> np.ndarray:

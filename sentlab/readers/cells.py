@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d{1,2})?\s*%?", re.IGNORECASE)
+NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d{1,2})?\s*%?", re.IGNORECASE)
 NO_LABEL = {"", "-", "?", "na", "n/a", "nan", "null", "none", "#n/a", "#div/0!", "#value!", "#ref!"}
 MATCHES = ["duplicate", "dup", "paraphrase", "similar", "match", "same", "equivalent", "related", "relevant"]
 YES = ["yes", "y", "true", "t", "positive", "pos", "wahr", "vrai", "verdadero", "ja", "oui", "sí", *MATCHES]

@@ -9,9 +9,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from sentlab.readers.cells import number
+from sentlab.readers.lines import line_end
 
 SEPARATORS = "\t;,"  # rarest in prose first
 SAMPLE = 300  # rows from which the layout is guessed
+HEAD = 10**6  # characters from which the line end is
 
 
 def _record(text: str, start: int, field: re.Pattern[str]) -> tuple[list[re.Match[str]], int]:
@@ -45,9 +47,16 @@ def _cells(fields: list[re.Match[str]]) -> list[str]:
 
 def _usual_width(text: str, separator: str) -> tuple[int, float]:
     """The commonest number of cells, and the share of rows that have at least so many."""
-    widths = [len(row) for row in islice(_records(text, separator), SAMPLE) if any(_cells(row))] or [1]
+    rows = [row for row in map(_cells, islice(_records(text, separator), SAMPLE)) if any(row)] or [[""]]
+    widths = list(map(len, rows))
     width = max(Counter(widths).items(), key=lambda item: item[::-1])[0]
-    fitting = [w >= width if separator == "\t" else w == width for w in widths[widths.index(width) :]]
+
+    def fits(row: list[str]) -> bool:
+        if separator == "," and abs(len(row) - width) == 1:  # a decimal comma, which is refused by row later
+            return any(number(cell) is not None for cell in row)
+        return len(row) >= width if separator == "\t" else len(row) == width
+
+    fitting = list(map(fits, rows[widths.index(width) :]))
     return width, sum(fitting) / len(fitting)
 
 
@@ -67,8 +76,14 @@ def _never_quotes(text: str) -> bool:
 
 
 def split_rows(text: str) -> list[list[str]]:
-    """The rows that a spreadsheet would show, empty ones too."""
-    text, separators = re.sub(r"\r*\n|\r", "\n", text), SEPARATORS
+    return split_table(text)[0]
+
+
+def split_table(text: str) -> tuple[list[list[str]], str]:
+    """The rows that a spreadsheet would show, empty ones too, and their separator."""
+    # Old Macs end rows with CR, and break lines inside a quoted cell with LF.
+    ends = r"(?<!\r)\r+\n" if line_end([re.sub('"[^"]*"', '""', text[:HEAD])]) == "\n" else r"\r\n?"
+    text, separators = re.sub(ends, "\n", text).removesuffix("\r"), SEPARATORS
     if hint := re.match(r"sep=([\t;,|])\n", text):  # a line for Excel, which does not show it
         text, separators = text[hint.end() :], hint[1]
     separator, width = _layout(text, separators)
@@ -88,4 +103,4 @@ def split_rows(text: str) -> list[list[str]]:
         # If each line is a full row as it stands, two stray quotes have happened to pair up.
         rows += apart if whole and (literal or len(lines) > 1 or len(cells) < width) else [cells]
         start = end
-    return rows
+    return rows, separator

@@ -2,20 +2,31 @@
 
 import io
 import json
-import warnings
 import zipfile
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from lib.errors import InputError
 from sentlab.readers.cells import plain, some
-from sentlab.readers.delimited import split_rows
-from sentlab.readers.lines import MAX_BYTES, decode, read_bytes, split_lines
+from sentlab.readers.delimited import split_table
+from sentlab.readers.encodings import encoding_remark
+from sentlab.readers.lines import MAX_BYTES, decode_named, read_bytes, split_lines
 
 MAX_CELL = 100_000  # characters
 MAX_CELLS = 50_000_000
+MAX_COLUMNS = 16_384  # as in a spreadsheet
 
 Grid = tuple[list[str] | None, list[list[str]]]  # the column names, if the format has any, and the rows
+
+
+@dataclass
+class Cells:
+    names: list[str] | None  # of the columns, if the format has any
+    rows: list[list[str]]
+    separator: str = ""
+    encoding_remark: str = ""
 
 
 def _text(value: Any) -> str:
@@ -29,27 +40,15 @@ def _check_size(path: Path, unpacked: int, cells: int = 0) -> None:
         )
 
 
-def _sheets(path: Path, content: bytes, computed: bool) -> dict[str, list[list[str]]]:
-    import openpyxl
-
-    with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which we don't read
-        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=computed)
-        sheets: dict[str, list[list[str]]] = {}
-        count = 0
-        for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-            sheet.reset_dimensions()  # the stated size is often wrong
-            for row in sheet.iter_rows(values_only=True):
-                _check_size(path, 0, count := count + len(row) + 1)
-                sheets.setdefault(sheet.title, []).append([_text(value) for value in row])
-    return {name: rows for name, rows in sheets.items() if any(map(any, rows))}
-
-
 def _workbook(path: Path, content: bytes, wanted: str | None) -> Grid:
+    from sentlab.readers.workbooks import read_sheets
+
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         _check_size(path, sum(entry.file_size for entry in archive.infolist()))
         if "xl/workbook.xml" not in archive.namelist():
             raise InputError(f"{path} is a zip archive, but no XLSX workbook. Save it as XLSX or CSV.")
-    sheets = _sheets(path, content, computed=True)
+    read = partial(read_sheets, content, check=partial(_check_size, path, 0))
+    sheets = read(computed=True)
     tables = [name for name, rows in sheets.items() if sum(sum(map(bool, r)) > 1 for r in rows) > 1]
     names = [name for name in sheets if plain(name) == plain(wanted)] if wanted else tables or list(sheets)
     if not sheets:
@@ -59,7 +58,7 @@ def _workbook(path: Path, content: bytes, wanted: str | None) -> Grid:
         raise InputError(f"{path} {problem}. Choose one with --sheet: {some(map(repr, sheets))}.")
     rows = sheets[names[0]]
     if not all(map(all, rows)):  # a script that writes "=1+1" makes a formula that was never computed
-        typed = _sheets(path, content, computed=False)[names[0]]
+        typed = read(computed=False)[names[0]]
         rows = [
             [value or raw * (raw[:1] == "=" and '"' not in raw) for value, raw in zip(*both, strict=True)]
             for both in zip(rows, typed, strict=True)
@@ -95,22 +94,31 @@ def _json(path: Path, text: str) -> Grid:
     return names, [[_text(record.get(name)) for name in names] for record in records]
 
 
-def read_grid(path: Path, sheet: str | None = None) -> Grid:
+def read_cells(path: Path, sheet: str | None = None, encoding: str | None = None) -> Cells:
     content = read_bytes(path)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{path} is an old or password-protected workbook. Save it as plain XLSX or CSV.")
     if content.startswith((b"PK\x03\x04", b"PAR1")):
         try:
-            names, rows = _workbook(path, content, sheet) if content[:2] == b"PK" else _parquet(path, content)
+            grid = _workbook(path, content, sheet) if content[:2] == b"PK" else _parquet(path, content)
         except InputError:
             raise
         except Exception as error:  # a damaged file fails in many ways
             raise InputError(f"{path} is damaged: {str(error).partition(chr(10))[0]}") from None
+        cells = Cells(*grid)
     else:
-        text = decode(content, str(path))
+        text, encoding = decode_named(content, str(path), encoding)
         is_json = text.lstrip().startswith(('{"', '{ "')) or {".json", ".jsonl"} & set(path.suffixes)
-        names, rows = _json(path, text) if is_json else (None, split_rows(text))
-    for row_number, row in enumerate(rows, 1):
+        cells = Cells(*_json(path, text)) if is_json else Cells(None, *split_table(text))
+        cells.encoding_remark = encoding_remark(encoding, (cell for row in cells.rows for cell in row))
+    for row_number, row in enumerate(cells.rows, 1):
+        if cells.separator and len(row) > MAX_COLUMNS:
+            raise InputError(f"{path}, row {row_number} has {len(row):,} cells, more than a table can hold.")
         if max(map(len, row), default=0) > MAX_CELL:
             raise InputError(f"{path}, row {row_number}: a cell has more than {MAX_CELL:,} characters.")
-    return names, rows
+    return cells
+
+
+def read_grid(path: Path, sheet: str | None = None) -> Grid:
+    cells = read_cells(path, sheet)
+    return cells.names, cells.rows

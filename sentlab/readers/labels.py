@@ -11,6 +11,7 @@ from sentlab.readers.cells import WORDS, in_rows, missing, number, plain, some
 Scale = str | tuple[float, float]
 Meanings = str | Mapping[str, float]
 TOPS = (1, 5, 10, 100)
+MOST_WORDS = 30  # a column with more is hardly one of labels
 
 
 def parse_scale(scale: Scale) -> tuple[float, float]:
@@ -24,8 +25,13 @@ def parse_scale(scale: Scale) -> tuple[float, float]:
     return ends[0], ends[1]
 
 
+def _spelling(word: str) -> str:
+    """A+ is not A."""
+    return plain(word) + word[len(word.rstrip("+-")) :] if plain(word) else word
+
+
 def _word(text: str) -> str:
-    return str(value) if (value := number(text)) is not None else plain(text) or text.strip()
+    return str(value) if (value := number(text)) is not None else _spelling(text.strip())
 
 
 def _parse_meanings(meanings: Meanings) -> dict[str, float]:
@@ -81,13 +87,18 @@ def read_labels(
         elif (value := number(cell)) is not None:
             values[i] = value
         elif not missing(cell):
-            unknown.setdefault(cell.strip()[:30], rows[i])
+            unknown.setdefault(cell.strip(), rows[i])
     if unknown:
-        found = some(f"{word!r} (row {row})" for word, row in unknown.items())
-        example = ",".join(f"{word}=VALUE" for word in list(unknown)[:3])
+        found = some(f"{word[:30]!r} (row {row})" for word, row in unknown.items())
+        # Punctuation does not count in a word, and some would break the flag.
+        example = ",".join(re.sub(r'[\s,"$`!]+', " ", word).strip() + "=VALUE" for word in unknown)
+        advice = f'give each a value from 0 to 1: --labels "{example}"'
+        if len(unknown) > MOST_WORDS or max(map(len, unknown)) > 80:
+            advice = "choose another column with --label"
+        header = f" If row {rows[0]} is the header, say --header {rows[0]}."
         raise InputError(
-            f"{where} has labels of unknown meaning: {found}. Correct them, or give each a value from 0 "
-            f'to 1: --labels "{example}".'
+            f"{where} has labels of unknown meaning: {found}. Correct them, or {advice}."
+            + header * (list(unknown.values()) == rows[:1])
         )
     given, percent = ~np.isnan(values), np.array(["%" in cell for cell in cells], bool)
     bare = given & ~percent

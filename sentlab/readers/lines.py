@@ -2,18 +2,18 @@
 
 import codecs
 import gzip
-import re
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from lib.errors import InputError
+from sentlab.readers.encodings import choose_encoding, decoded
 
 MAX_BYTES = 500 * 10**6  # also after unpacking
 CHUNK = 2**18  # bytes
-MARKS = {  # UTF-32's little-endian mark begins with UTF-16's, so it comes first
+MARKS = {  # a released name; chardet reads the marks
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
     codecs.BOM_UTF16_LE: "utf-16",
@@ -39,78 +39,77 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
-def _encoding(content: bytes) -> str:
-    for mark, encoding in MARKS.items():
-        if content.startswith(mark):
-            return encoding
-    even, odd = content[:4_096:2].count(0), content[1:4_096:2].count(0)
-    if max(even, odd) > 10 * min(even, odd) + 1:  # the zero half of each space, letter and line end
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return "utf-8"
+def decode_named(content: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
+    """The text and its encoding."""
+    chunks = (content[start : start + CHUNK] for start in range(0, len(content), CHUNK))
+    encoding = choose_encoding(chunks, name, encoding)
+    return "".join(decoded([content], name, encoding)), encoding
 
 
-def decode(content: bytes, name: str) -> str:
-    encoding = _encoding(content)
-    try:
-        text = content.decode(encoding)
-    except UnicodeDecodeError as error:
-        lenient = content.decode(encoding, errors="replace")
-        # Windows-1252 fits any bytes, so it is believed only of a file that looks Western European:
-        # hardly any valid UTF-8, and accented letters that stand among plain ones.
-        broken, foreign = lenient.count("\ufffd"), len(lenient) - len(lenient.encode("ascii", "ignore"))
-        in_runs = sum(map(len, re.findall(rb"[\x80-\xff]{3,}", content)))
-        text = content.decode("cp1252", errors="replace")
-        if encoding != "utf-8" or broken < 0.9 * foreign or in_runs > foreign / 4 or "\ufffd" in text:
-            line = content[: error.start].count(b"\n") + 1
-            raise InputError(
-                f"{name}, line {line}: this is not UTF-8, UTF-16 or Windows-1252. Save the file as UTF-8."
-            ) from None
-    if "\0" in text:
-        raise InputError(f"{name} is not a text file.")
-    return text
+def decode(content: bytes, name: str, encoding: str | None = None) -> str:
+    return decode_named(content, name, encoding)[0]
+
+
+def line_end(pieces: Iterable[str]) -> str:
+    """A bare CR ends lines only where no LF does. Elsewhere it is part of a text, as `wc -l` has it."""
+    last = ""
+    for piece in pieces:
+        if "\n" in (last + piece)[:-1]:  # an editor may have added the final one
+            return "\n"
+        last = piece[-1:] or last
+    return "\r"
+
+
+def _trimmed(lines: list[str], rest: str = "") -> list[str]:
+    """`rest` follows the file's last line end."""
+    return [line.rstrip("\r\n") for line in lines + [rest] * bool(rest.strip("\r\n"))]
 
 
 def split_lines(text: str) -> list[str]:
     """Every line, blank ones too. U+2028 and U+0085 do not end one, though `str.splitlines` thinks so."""
-    lines = re.split(r"\r*\n|\r", text)
-    return lines if lines[-1] else lines[:-1]
+    *lines, rest = text.split(line_end([text]))
+    return _trimmed(lines, rest)
 
 
-def read_lines(path: Path) -> list[str]:
-    return split_lines(decode(read_bytes(path), str(path)))
+def read_lines(path: Path, encoding: str | None = None) -> list[str]:
+    return split_lines(decode(read_bytes(path), str(path), encoding))
 
 
 class Lines:
-    """A Unicode file's lines, read anew at each pass and never held. It may be of any size."""
+    """A file's lines, read anew at each pass and never held. It may be of any size."""
 
-    def __init__(self, path: Path, longest: int) -> None:
+    def __init__(self, path: Path, longest: int, encoding: str | None = None) -> None:
         self.path, self.longest = path, longest
         self._stamp = self._now()
+        self.encoding = choose_encoding(self._chunks(), str(path), encoding)
+        self._end = line_end(self._pieces())
         self._count = sum(1 for _ in self)
 
     def _now(self) -> tuple[int, int]:
         return self.path.stat().st_size, self.path.stat().st_mtime_ns
 
+    def _chunks(self) -> Iterator[bytes]:
+        with _unpacked(self.path) as file:
+            while chunk := file.read(CHUNK):
+                if self._now() != self._stamp:
+                    raise InputError(f"{self.path} changed while it was being read.")
+                yield chunk
+
+    def _pieces(self) -> Iterator[str]:
+        return decoded(self._chunks(), str(self.path), self.encoding)
+
     def __len__(self) -> int:
         return self._count
 
     def __iter__(self) -> Iterator[str]:
-        with _unpacked(self.path) as file:
-            chunk, rest, number = file.read(CHUNK), "", 0
-            decoder = codecs.getincrementaldecoder(_encoding(chunk))()
-            while chunk:
-                text, chunk = rest + decoder.decode(chunk), file.read(CHUNK)
-                if "\0" in text:
-                    raise InputError(f"{self.path} is not a text file.")
-                if self._now() != self._stamp:
-                    raise InputError(f"{self.path} changed while it was being read.")
-                whole = text.rstrip("\r")  # the next chunk may begin with the "\n"
-                end = 1 + max(whole.rfind("\n"), whole.rfind("\r")) if chunk else len(text)
-                lines, rest = split_lines(text[:end]), text[end:]
-                check_lengths([*lines, rest], self.longest, self.path, number)
-                number += len(lines)
-                yield from lines
-            decoder.decode(b"", final=True)
+        rest, number = "", 0
+        for piece in self._pieces():
+            *lines, rest = (rest + piece).split(self._end)
+            lines = _trimmed(lines)
+            check_lengths([*lines, rest.removesuffix("\r")], self.longest, self.path, number)
+            number += len(lines)
+            yield from lines
+        yield from _trimmed([], rest)
 
 
 def check_lengths(lines: list[str], longest: int, path: Path, before: int = 0) -> None:
@@ -119,11 +118,15 @@ def check_lengths(lines: list[str], longest: int, path: Path, before: int = 0) -
         raise InputError(f"{path}, line {number}: a text has more than {longest:,} characters.")
 
 
-def stream_lines(path: Path, longest: int) -> Lines | list[str]:
-    """A pipe can be read only once, and Windows-1252 is told from the whole file, so those are held."""
+def open_lines(path: Path, longest: int, encoding: str | None = None) -> tuple[Lines | list[str], str]:
+    """The lines and their encoding. A pipe can be read only once, so it is held."""
     if path.is_file():
-        with suppress(UnicodeDecodeError):
-            return Lines(path, longest)
-    lines = read_lines(path)
-    check_lengths(lines, longest, path)
-    return lines
+        streamed = Lines(path, longest, encoding)
+        return streamed, streamed.encoding
+    text, encoding = decode_named(read_bytes(path), str(path), encoding)
+    check_lengths(lines := split_lines(text), longest, path)
+    return lines, encoding
+
+
+def stream_lines(path: Path, longest: int, encoding: str | None = None) -> Lines | list[str]:
+    return open_lines(path, longest, encoding)[0]

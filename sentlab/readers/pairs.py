@@ -10,11 +10,12 @@ import pandas as pd
 
 from lib.errors import InputError
 from sentlab.readers.cells import in_rows, plain
+from sentlab.readers.columns import LABEL_NAME, TEXT_NAME, Column
 from sentlab.readers.labels import Meanings, Scale, read_labels
-from sentlab.readers.tables import LABEL_NAME, TEXT_NAME, Column, Table, read_table
+from sentlab.readers.tables import Header, Table, read_table
 
 Name = str | int | None
-SECOND = re.compile("[2b]$|^2|second|right|hypothesis")
+SECOND = re.compile("[2b]$|^2|second|right|hypothesis|^(?:answer|response|passage|document)s?$")
 
 
 @dataclass
@@ -25,6 +26,8 @@ class PairFile:
     scale: tuple[float, float]
     left_out: dict[str, list[int]]  # rows, by reason
     overlong: list[int]
+    heading: str = ""  # what was taken as the header, in words
+    encoding_remark: str = ""
 
     @property
     def binary(self) -> bool:
@@ -33,7 +36,7 @@ class PairFile:
     def remarks(self) -> list[str]:
         lines = [f"{why}, left out: {in_rows(rows)}" for why, rows in self.left_out.items()]
         extra = f"cells beyond the last column, ignored: {in_rows(self.overlong)}"
-        return [*lines, extra] if self.overlong else lines
+        return list(filter(None, [self.encoding_remark, *lines, extra * bool(self.overlong)]))
 
 
 def _text_columns(table: Table, given: list[Column | None], label: Column | None) -> list[Column]:
@@ -75,13 +78,20 @@ def read_pair_file(
     scale: Scale | None = None,
     labels: Meanings | None = None,
     sheet: str | None = None,
+    *,
+    header: Header = None,
+    encoding: str | None = None,
 ) -> PairFile:
-    table = read_table(Path(path).expanduser(), sheet, (text_a, text_b, label))
+    table = read_table(
+        Path(path).expanduser(), sheet, (text_a, text_b, label), header=header, encoding=encoding
+    )
     if len(table.columns) < 3:
         raise InputError(
             f"{path} needs three columns, two texts and a label, and has {len(table.columns)}. "
             "In a text file, separate them by commas, semicolons or tabs."
         )
+    if table.doubt:
+        raise InputError(table.doubt)
     a, b, marks = (
         None if name is None else table.find(name, flag)
         for name, flag in ((text_a, "--text-a"), (text_b, "--text-b"), (label, "--label"))
@@ -115,4 +125,6 @@ def read_pair_file(
         used,
         {why: rows for why, rows in left_out.items() if rows},
         table.overlong,
+        table.heading,
+        table.encoding_remark,
     )

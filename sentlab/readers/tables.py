@@ -1,63 +1,20 @@
-"""From rows of cells to a table: where its title ends, whether it has a header, what its columns hold."""
+"""From rows of cells to a table: where its title ends, and where its rows and columns do."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from lib.errors import InputError
-from sentlab.readers.cells import is_value, missing, number, plain, some
-from sentlab.readers.formats import read_grid
+from sentlab.readers.cells import in_rows, is_value, plain, some
+from sentlab.readers.columns import ID_NAME, LABEL_NAME, TEXT_NAME, TEXT_WORDS, Column, columns_of
+from sentlab.readers.formats import read_cells
+from sentlab.readers.header import score
+
+__all__ = ["ID_NAME", "LABEL_NAME", "TEXT_NAME", "TEXT_WORDS", "TOP", "Column", "Table", "read_table"]
 
 TOP = 20  # filled rows within which a title and a header must lie
-TEXT_WORDS = "text|sentence|sent|question|argument|string|query|passage|premise|hypothesis|anchor|s|q"
-TEXT_NAME = re.compile(rf"\d?(?:first|second|left|right)?(?:{TEXT_WORDS})s?(?:\d|a|b|left|right)?")
-LABEL_NAME = re.compile(
-    "label|score|similar|^sim$|related|relevan|judg|quality|duplicate|paraphrase|match|gold|rating|^class$|^y$"
-)
-ID_NAME = re.compile(r"(?:^|[\W_])(?:[a-z]?id|idx|index|row|unnamed)(?:$|[\W_\d])|^(?:#|no\.?|nr\.?)$")
-
-
-@dataclass
-class Column:
-    name: str  # empty where the file gives none
-    position: int  # from 1
-    cells: list[str]
-
-    def __str__(self) -> str:
-        return repr(self.name) if self.name else f"column {self.position}"
-
-    @cached_property
-    def filled(self) -> list[str]:
-        return [cell.strip() for cell in self.cells if not missing(cell)]
-
-    @cached_property
-    def kind(self) -> str:
-        """One of empty, id, value (numbers or yes/no), category and text."""
-        cells, distinct = self.filled, len(set(self.filled))
-        if not cells:
-            return "empty"
-        if ID_NAME.search(re.sub("(?<=[a-z])(?=I[Dd])", "_", self.name).lower()):
-            return "id"
-        if sum(map(is_value, cells)) > 0.5 * len(cells):
-            numbers = [x for x in map(number, cells) if x is not None]
-            counting = distinct == len(numbers) > 3 and numbers == sorted(numbers)
-            large = sum(x > 100 for x in numbers) > 0.1 * len(cells)
-            is_id = all(cell.isdecimal() for cell in cells) and counting or large
-            return "id" if is_id and not LABEL_NAME.search(plain(self.name)) else "value"
-        if TEXT_NAME.fullmatch(plain(self.name)):
-            return "text"
-        if sum(bool(re.fullmatch(r"(?=.*\d)[!-~]+|[\d\W_T]+", cell)) for cell in cells) > 0.9 * len(cells):
-            return "id"  # codes and dates
-        wordy = sum(len(cell.split()) > 2 or len(cell) > 24 for cell in cells) > 0.3 * len(cells)
-        few = distinct <= min(30, len(cells) / 3) or LABEL_NAME.search(plain(self.name))
-        return "category" if few and not wordy else "text"
-
-    def option(self) -> str:
-        """How a message offers it."""
-        return f"{self} (such as {self.filled[0][:30]!r})" if self.filled else str(self)
+Header = int | str | None  # a row's number; 0 or "none" for no header; None to find it
 
 
 @dataclass
@@ -68,6 +25,9 @@ class Table:
     header: int | None  # its row, in a format that keeps it in one
     titles: list[int]  # filled rows above the table
     overlong: list[int]  # rows with cells beyond the last column
+    heading: str = ""  # what was taken as the header, in words
+    doubt: str = ""  # the question to ask, if the first row may be a header too
+    encoding_remark: str = ""
 
     def of_kind(self, *kinds: str) -> list[Column]:
         return [column for column in self.columns if column.kind in kinds]
@@ -92,72 +52,114 @@ class Table:
         raise self.choose(self.columns, f"has no column {name!r}", flag)
 
 
-def _columns(names: list[str], rows: list[list[str]], width: int) -> list[Column]:
-    names = [*names, *[""] * width]
-    return [
-        Column(names[i].strip(), i + 1, [row[i] if i < len(row) else "" for row in rows])
-        for i in range(width)
-    ]
-
-
 def _reach(row: list[str]) -> int:
     return max((i + 1 for i, cell in enumerate(row) if cell.strip()), default=0)
 
 
-def _find_header(rows: list[list[str]], width: int, expected: set[str]) -> tuple[int | None, int]:
-    """The header's index, and that of the table's first row. Rows are judged by the ones below them."""
-    filled = [i for i, row in enumerate(rows) if _reach(row)]
-    below = _columns([], [rows[i] for i in filled[min(TOP, len(filled) // 2) :][:1_000]], width)
-    used = [column for column in below if len(column.filled) > len(column.cells) / 2]
-    for i in filled[:TOP]:
-        cells = [(column, [*rows[i], *[""] * width][column.position - 1].strip()) for column in used]
-        words = [cell for _, cell in cells if cell]
-        if len(words) < min(2, len(used)):
-            continue
-        named = sum(plain(w) in expected or bool(TEXT_NAME.fullmatch(plain(w))) for w in words)
-        fits = [
-            is_value(cell) if column.kind == "value" else cell in column.filled
-            for column, cell in cells
-            if cell and column.kind in ("value", "category")
-        ]
-        # Above prose, names stand out by being short. pandas numbers the columns that have no name.
-        prose = [
-            cell for column, cell in cells if sum(" " in c for c in column.filled) > 0.9 * len(column.cells)
-        ]
-        terse = bool(prose) and all(re.fullmatch(r"[A-Za-z_]\w*", cell) for cell in prose)
-        numbered = len(words) > 1 and words == [str(n) for n in range(len(words))]
-        if numbered or named >= min(2, len(used)):
-            return i, i + 1
-        if any(fits):
+def _commonest(numbers: Iterable[int]) -> int:
+    return max(Counter(numbers).items(), key=lambda item: item[::-1])[0]
+
+
+def _quoted(row: list[str]) -> str:
+    return some(repr(cell.strip()[:40]) for cell in row if cell.strip())
+
+
+def _find_header(rows: list[list[str]], width: int, expected: set[str]) -> tuple[int | None, int, bool]:
+    """The header's index, that of the table's first row, and whether that row may be a header after all."""
+    filled = [i for i, row in enumerate(rows[: 50 * TOP]) if _reach(row)] or [0]
+    size = {i: len({cell.strip() for cell in rows[i]} - {""}) for i in filled}
+    usual = _commonest(size.values())
+    headers: dict[int, int] = {}
+    data: dict[int, int] = {}
+    for place, i in enumerate(filled[:TOP]):
+        votes = score(rows[i], columns_of([], [rows[j] for j in filled[place + 1 :][:200]], width), expected)
+        if size[i] < min(2, usual) and votes > -2:
+            continue  # a title
+        # Below what may be data, with no blank row between, it takes strong signs to make a header.
+        needed = 3 if any(size[j] >= usual and j + 1 in size for j in data) else 1
+        if votes <= 0:
+            data[i] = votes
+        elif votes >= needed and rows[i] not in [rows[j] for j in headers]:
+            headers[i] = votes
+        if sum(size[j] >= usual for j in data) == 2:
             break
-        if len(words) >= len(used) - 1 and max(map(len, words), default=0) <= 60 and (fits or named or terse):
-            return i, i + 1
-    starts = (i for i in filled[:TOP] if sum(bool(cell.strip()) for cell in rows[i]) >= min(2, len(used)))
-    first = next(starts, filled[0])
-    return None, 0 if first == filled[0] else first
+    if headers:  # names of groups, above the header, are fewer than its own
+        header = max(headers, key=lambda i: (min(size[i], usual, 3), headers[i], i))
+        return header, header + 1, False
+    first = next(iter(data), filled[0])
+    return None, 0 if first == filled[0] else first, data.get(first) == 0 and first != filled[-1]
 
 
-def read_table(path: Path, sheet: str | None = None, expected: Iterable[str | int | None] = ()) -> Table:
+def header_row(header: Header) -> int | None:
+    word = str(header).strip().lower()
+    if header is not None and word != "none" and not word.isdecimal():
+        raise InputError(f"--header takes a row's number, or none, not {header!r}.")
+    return None if header is None else 0 if word == "none" else int(word)
+
+
+def _check_commas(path: Path, rows: list[list[str]], start: int, names: list[str]) -> None:
+    """An unquoted comma, as in the label 4,4, cuts a cell in two and shifts the rest of its row."""
+    body = [row for row in rows[start:] if any(row)]
+    width = len(names) or _commonest(map(len, body))
+    ends = [row[width - 1] for row in body[:200] if len(row) >= width]
+    label_last = sum(map(is_value, ends)) > len(ends) / 2
+    for number, row in enumerate(rows[start:], start + 1):
+        if len(row) <= width:
+            continue
+        if (reach := _reach(row)) > width:  # a remark after the label shifts nothing
+            cut = row[width][:1].isdecimal() or not (label_last and is_value(row[width - 1]))
+        else:  # an empty last cell may have been pushed out
+            cut = reach > 1 and all(map(str.isdecimal, row[reach - 2 : reach]))
+        if cut:
+            raise InputError(
+                f"{path}, row {number} has {len(row)} cells where {width} are expected, and ends "
+                f"{','.join(row)[-30:]!r}. Put quotes around a text or a number that holds a comma."
+            )
+
+
+def read_table(
+    path: Path,
+    sheet: str | None = None,
+    expected: Iterable[str | int | None] = (),
+    *,
+    header: Header = None,
+    encoding: str | None = None,
+) -> Table:
     """`expected` are column names that the user gave, by which a header can be told."""
-    names, rows = read_grid(path, sheet)
+    stated, cells = header_row(header), read_cells(path, sheet, encoding)
+    names, rows, remark = cells.names, cells.rows, cells.encoding_remark
     while rows and not _reach(rows[-1]) and names is None:
         rows.pop()
     if not any(map(_reach, rows)):
         raise InputError(f"{path} is empty.")
     if names is not None:
-        return Table(path, _columns(names, rows, len(names)), list(range(1, len(rows) + 1)), None, [], [])
-    width = max(Counter(filter(None, map(_reach, rows))).items(), key=lambda item: item[::-1])[0]
-    given = {plain(name) for name in expected if isinstance(name, str) and not name.isdecimal()}
-    header, start = _find_header(rows, width, given)
-    names = [] if header is None else rows[header]
-    width, body = max(width, _reach(names)), rows[start:]
-    if not body:
-        raise InputError(f"{path} has a header and no rows.")
+        columns, numbers = columns_of(names, rows, len(names)), list(range(1, len(rows) + 1))
+        return Table(path, columns, numbers, None, [], [], f"named columns: {_quoted(names)}", "", remark)
+    width = _commonest(filter(None, map(_reach, rows)))
+    if stated is None:
+        given = {plain(name) for name in expected if isinstance(name, str) and not name.isdecimal()}
+        found, start, doubtful = _find_header(rows, width, given)
+    else:
+        found, start, doubtful = stated - 1 if stated else None, stated, False
+    if not (body := rows[start:]):
+        raise InputError(f"{path} has no rows below its header, row {start}.")
+    names = [] if found is None else rows[found]
+    if cells.separator == ",":
+        _check_commas(path, rows, start, names)
+    width = max(width, _reach(names))
+    first = next(i for i in range(start, len(rows)) if _reach(rows[i]))
+    doubt = (
+        f"{path}: row {first + 1} ({_quoted(rows[first])}) could be a header or data. "
+        f"Say --header {first + 1} or --header none."
+    )
     return Table(
         path,
-        _columns(names, body, width),
+        columns_of(names, body, width),
         list(range(start + 1, len(rows) + 1)),
-        None if header is None else header + 1,
-        [i + 1 for i in range(start) if i != header and _reach(rows[i])],
+        None if found is None else found + 1,
+        [i + 1 for i in range(start) if i != found and _reach(rows[i])],
         [start + i + 1 for i, row in enumerate(body) if _reach(row) > width],
+        "no header" if found is None else f"header in {in_rows([start])}: {_quoted(names)}",
+        doubt if doubtful else "",
+        remark,
     )

@@ -39,14 +39,14 @@ class Audit:
         file, (low, high) = self.file, self.file.scale
         scale = "yes or no" if self.binary else f"on the scale {low:g}-{high:g}"
         columns = "Texts: {text_a} and {text_b}. Label: {label}".format(**file.columns)
-        remarks = file.remarks() + [
+        remarks = [file.heading, *file.remarks()] + [
             f"{kind}: {in_rows(' & '.join(map(str, rows)) for rows in groups)}"
             for kind, groups in self.findings.items()
         ]
         return [
             f"{file.name}: {len(file.pairs):,} pairs read, {len(self.pairs):,} to use.",
             f"{columns}, {scale}.",
-            *(f"{remark[0].upper()}{remark[1:]}." for remark in remarks),
+            *(f"{remark[0].upper()}{remark[1:]}." for remark in remarks if remark),
         ]
 
     def facts(self) -> dict[str, object]:
@@ -54,6 +54,7 @@ class Audit:
         return {
             "file": self.file.name,
             "columns": self.file.columns,
+            "header": self.file.heading,
             "scale": [float(end) for end in self.file.scale],
             "binary": self.binary,
             "read": len(self.file.pairs),

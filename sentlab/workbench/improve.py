@@ -8,7 +8,7 @@ from dataclasses import fields
 from functools import partial
 from typing import Any
 
-from sentlab.readers.texts import read_all_texts
+from sentlab.readers.texts import read_distinct_texts
 from sentlab.runner.seed import chosen_seed
 from sentlab.workbench import output
 from sentlab.workbench.audit import Audit, data_facts
@@ -60,9 +60,12 @@ def improve(options: Options, say: Say = print) -> dict[str, Any]:
         say(_describe(found))
     split = split_pairs(options, audits)
     say("\n".join(split.lines()))
-    unlabelled = read_all_texts(options.unlabelled) if options.unlabelled else []
-    if options.unlabelled and unlabelled:
-        say(f"{options.unlabelled.name}: {len(unlabelled):,} distinct unlabelled texts.")
+    unlabelled: list[str] = []
+    if options.unlabelled:
+        unlabelled, remarks = read_distinct_texts(options.unlabelled, options.encoding)
+        say(
+            f"{options.unlabelled.name}: {len(unlabelled):,} distinct unlabelled texts; {'; '.join(remarks)}."
+        )
     return data_facts(audits, split) if options.check else _contest(options, audits, split, unlabelled, say)
 
 

@@ -33,7 +33,9 @@ def run(options: argparse.Namespace) -> int:
         optional("faiss", "index", "--approximate")
     elif options.probes:
         raise InputError("--probes is a setting of --approximate. Pass both, or neither.")
-    sources, targets = (read_side(path, options.format) for path in (options.source, options.target))
+    encoding = getattr(options, "encoding", None)
+    sources = read_side(options.source, options.format, encoding)
+    targets = read_side(options.target, options.format, getattr(options, "target_encoding", None) or encoding)
     gold = read_gold(options.gold, sources, targets) if options.gold else None
     if gold is not None and len(set(gold[:, 0] % 2)) < 2:
         raise InputError(
@@ -41,6 +43,9 @@ def run(options: argparse.Namespace) -> int:
         )
     inputs: list[Path] = [path for path in (options.source, options.target, options.gold) if path]
     output.check(options.output, inputs, options.overwrite)
+    for path, side in ((options.source, sources), (options.target, targets)):
+        if side.encoding_remark:
+            print(f"{path}: {side.encoding_remark}.", file=sys.stderr)
 
     from lib.laser.mining import Neighbours, mine
     from sentlab.evaluation.bitext import f1_of, held_out_counts

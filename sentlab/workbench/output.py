@@ -68,7 +68,7 @@ def write_table(path: Path, rows: Iterable[Sequence[str]]) -> None:
     """Tab-separated UTF-8, a line for each row. A cell with a quotation mark is quoted, as in CSV."""
     with writing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
-        writer.writerows([text.replace("\t", " ") for text in row] for row in rows)
+        writer.writerows([re.sub("[\t\r]", " ", text) for text in row] for row in rows)
 
 
 def write_csv(path: Path, pairs: pd.DataFrame) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from lib.errors import InputError
 from sentlab.readers.labels import Meanings, Scale
 from sentlab.readers.pairs import Name, read_pair_file
+from sentlab.readers.tables import Header
 from sentlab.workbench import STUDENT, TEACHER
 from sentlab.workbench.audit import Audit, audit
 from sentlab.workbench.split import Split, make_split
@@ -30,6 +31,8 @@ class Options:
     out: Path | None = None
     overwrite: bool = False
     check: bool = False
+    header: Header = None
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
         if self.unlabelled and not self.teacher:
@@ -48,6 +51,8 @@ def audit_files(options: Options) -> list[Audit]:
         text_b=options.text_b,
         label=options.label,
         labels=options.labels,
+        header=options.header,
+        encoding=options.encoding,
     )
     audits = [audit(read(options.pairs, scale=options.scale, sheet=options.sheet))]
     if options.test:

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from pathlib import Path
 
 import numpy as np
 
@@ -16,9 +17,22 @@ def _filled(file: Texts) -> np.ndarray:
     return np.fromiter((bool(text.strip()) for text in file.texts), bool)
 
 
+def _read(path: Path, options: argparse.Namespace) -> Texts:
+    """An option that the namespace lacks keeps its default."""
+    given = {name: getattr(options, name, None) for name in ("header", "encoding")}
+    return read_texts(path, options.column, options.sheet, **given)
+
+
+def _tell(path: Path, file: Texts) -> None:
+    print(f"{path}: {'; '.join(file.remarks)}.", file=sys.stderr)
+
+
 def encode(options: argparse.Namespace) -> int:
-    file = read_texts(options.file, options.column, options.sheet)
+    file = _read(options.file, options)
+    if file.doubt:  # a wrong guess would put every vector one row off
+        raise InputError(file.doubt)
     output.check(options.output, [options.file], options.overwrite)
+    _tell(options.file, file)
 
     from sentlab.workbench.streaming import write_vectors
 
@@ -36,11 +50,12 @@ def encode(options: argparse.Namespace) -> int:
 
 
 def search(options: argparse.Namespace) -> int:
-    file = read_texts(options.corpus, options.column, options.sheet)
+    file = _read(options.corpus, options)
     if not len(filled := np.flatnonzero(_filled(file))):
         raise InputError(f"{options.corpus} has no text in {file.origin}.")
     if not all(map(str.strip, options.queries)):
         raise InputError("A query is empty.")
+    _tell(options.corpus, file)
 
     from lib.engine.disk import Chosen
     from lib.engine.neighbours import top_k
