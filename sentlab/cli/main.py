@@ -38,6 +38,15 @@ def main(arguments: list[str] | None = None) -> int:
     except JobFailed as error:
         print(f"sentlab: {error}", file=sys.stderr)
         return 1
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        if not isinstance(error, BrokenPipeError):  # `| head` has all that it wants
+            print(f"sentlab: {where}{error.strerror or str(error).rstrip('.')}.", file=sys.stderr)
+        try:
+            sys.stdout.flush()
+        except OSError:  # or Python would try again at exit, and complain
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except KeyboardInterrupt:
         print("sentlab: interrupted. Run the same command to continue.", file=sys.stderr)
         return 130
