@@ -128,6 +128,14 @@ def test_a_replay_needs_no_data_cache_or_training_and_says_so(lab, recorded, tmp
         lab.run.data.pairs("stsb", "test")
 
 
+def test_a_replay_leaves_out_the_sections_that_were_not_recorded(lab):
+    path = Path("committed/papermill_runs/laptop/lesson.json")
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"parameters": {"experiments": ["cheap"]}}))
+    run = Run("lesson", "reference", None, False)
+    assert run.experiments(["all"], ["cheap"], ["dear"]) == {"cheap"} and run.notes[1].endswith(": dear.")
+    assert run.experiments(["dear"], ["cheap"], ["dear"]) == {"dear"}
+
+
 def test_a_lesson_with_no_evidence_says_so(lab, monkeypatch):
     monkeypatch.setenv("SENTLAB_PROFILE", "reference")
     assert Run("lesson", None, None, False).replay

@@ -119,8 +119,12 @@ class Run:
         groups = {"all": main + others, "main": main} | {name: [name] for name in main + others}
         names = typed("experiments", given, "list[str]") or [""]
         chosen = {section for name in names for section in groups[one_of(name, groups, "experiment")]}
+        if self.replay and names == ["all"]:
+            chosen -= (unrecorded := reference.sections_without_evidence(self._experiments.notebook, chosen))
+            if unrecorded:
+                self.note(f"{reference.LEFT_OUT}: {', '.join(sorted(unrecorded))}.")
         self.parameters["experiments"] = [name for name in groups["all"] if name in chosen]
-        if chosen != set(groups["all"]):
+        if chosen != set(groups["all"]) and names != ["all"]:
             self._changes["experiments"] = ["main"] if chosen == set(main) else self.parameters["experiments"]
         return chosen
 

@@ -42,6 +42,10 @@ def _replay(name: str, committed: dict[str, Any]) -> Iterator[Finding]:
     if not stale and found.trials:
         experiments = dict.fromkeys(trial["experiment"] for trial in found.trials)
         yield Finding(name, "trials", OK, f"{len(found.trials)} in {', '.join(experiments)}")
+    notes = found.record["data"]["notes"] if found.record else []
+    yield from (
+        Finding(name, "sections", REMARK, note) for note in notes if note.startswith(reference.LEFT_OUT)
+    )
     if found.record is None:
         yield Finding(name, "replay", DIFFERS, found.failure)
     elif moved := list(drift.replayed(found.record, committed)):

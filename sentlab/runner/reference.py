@@ -3,7 +3,10 @@
 import os
 from pathlib import Path
 
+from sentlab.runner import record
+
 PACKAGE = Path(__file__).parents[1]
+LEFT_OUT = "Sections with no evidence yet, left out"
 
 
 def folder() -> Path:
@@ -16,3 +19,12 @@ def folder() -> Path:
 
 def has_evidence(notebook: str, *others: Path) -> bool:
     return any(any(Path(run, "evidence", notebook).glob("*/*.parquet")) for run in (folder(), *others))
+
+
+def sections_without_evidence(notebook: str, sections: set[str]) -> set[str]:
+    path = folder() / f"{notebook}.json"
+    return (
+        sections - set(record.read(path)["parameters"].get("experiments", sections))
+        if path.exists()
+        else set()
+    )

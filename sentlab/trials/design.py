@@ -31,18 +31,18 @@ def _source(function: FunctionType) -> Function | None:
         tree = ast.parse("".join(linecache.getlines(compiled.co_filename)))
     except SyntaxError:
         return None
-    places = [(line, start) for line, _, start, end in compiled.co_positions() if line and start != end]
+    places = [(line, start or 0) for line, _, start, end in compiled.co_positions() if line and start != end]
 
-    def is_it(node: Any) -> bool:
+    def is_it(node: Function) -> bool:
         if isinstance(node, ast.Lambda):  # several may share a line
-            span = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
+            span = (node.lineno, node.col_offset), (node.end_lineno or 0, node.end_col_offset or 0)
             inside = all(span[0] <= place <= span[1] for place in places)
             return compiled.co_name == "<lambda>" and node.lineno == compiled.co_firstlineno and inside
-        if not isinstance(node, ast.FunctionDef) or node.name != compiled.co_name:
+        if node.name != compiled.co_name:
             return False
-        return min(part.lineno for part in (node, *node.decorator_list)) == compiled.co_firstlineno
+        return (node.decorator_list[0] if node.decorator_list else node).lineno == compiled.co_firstlineno
 
-    return next(filter(is_it, ast.walk(tree)), None)  # type: ignore[arg-type]
+    return next((node for node in ast.walk(tree) if isinstance(node, Function) and is_it(node)), None)
 
 
 def _home(value: Any) -> str:

@@ -50,8 +50,9 @@ def _around(value: float, draws: np.ndarray, noise: Sequence[SeedNoise] = ()) ->
         return Estimate(float(value), low, high, seeds=seeds, items=(low, high) if noise else None)
     freedom = variance**2 / sum(part.variance**2 / max(1, part.seeds - 1) for part in noise)
     reach = t.ppf(0.975, freedom) * math.sqrt(variance)
-    ends = value - math.hypot(max(0, value - low), reach), value + math.hypot(max(0, high - value), reach)
-    return Estimate(float(value), *map(float, ends), math.sqrt(variance), seeds, items=(low, high))
+    value = float(value)
+    below, above = (math.hypot(max(0, side), reach) for side in (value - low, high - value))
+    return Estimate(value, value - below, value + above, math.sqrt(variance), seeds, items=(low, high))
 
 
 class Arm:

@@ -115,16 +115,15 @@ class _TinyTrial(Trial):
 
 @contextmanager
 def _same_everywhere() -> Iterator[None]:
-    seed, one_dnn = run_seed(), torch.backends.mkldnn.enabled
+    seed = run_seed()
     plain = {"SENTLAB_DEVICE": "cpu", "SENTLAB_PRECISION": "fp32", "WORLD_SIZE": "1"}
     try:
         set_run_seed(0)
-        torch.backends.mkldnn.enabled = False
-        with patch.dict(os.environ, plain), silence(), warnings.catch_warnings(action="ignore"):
+        no_one_dnn = torch.backends.mkldnn.flags(enabled=False, allow_tf32=None)
+        with patch.dict(os.environ, plain), no_one_dnn, silence(), warnings.catch_warnings(action="ignore"):
             yield
     finally:
         set_run_seed(seed)
-        torch.backends.mkldnn.enabled = one_dnn
 
 
 def _summary(values: np.ndarray) -> list[float]:
