@@ -15,7 +15,7 @@ def records(run: Path) -> dict[str, dict[str, Any]]:
     if not any(run.glob("*.json")) and not (run / "evidence").is_dir():
         inside = sorted(run.glob("papermill_runs/*/")) or sorted(path.parent for path in run.glob("*/*.json"))
         raise InputError(
-            f"{run} holds no run. Name a folder such as {(inside or ['papermill_runs/laptop'])[0]}."
+            f"{run} holds no run. Name a folder such as {(inside or [Path('papermill_runs/laptop')])[0]}."
         )
     return {path.stem: record.read(path) for path in sorted(run.glob("*.json"))}
 
