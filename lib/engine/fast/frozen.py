@@ -40,8 +40,10 @@ class Frozen:
         device, lower = device_of(self.body), self.lower
 
         def compute(batch: Sequence[Tokens]) -> Tensor:
-            packed = pack(batch, device)
-            return through(lower[1:], embed(self.body, packed), packed)
+            tokens = sum(len(text.ids) for text in batch)
+            # oneDNN keeps a kernel for each size of batch, so round sizes keep memory from growing.
+            packed = pack([*batch, *[Tokens([0], [0])] * (-tokens % 32)], device)
+            return through(lower[1:], embed(self.body, packed), packed)[:tokens]
 
         # Even for one text: its states must not depend on the others with which it was first met.
         with (
