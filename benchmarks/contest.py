@@ -1,9 +1,11 @@
 """Rivals that take turns, and where the time of one of them goes."""
 
 import statistics
+import subprocess
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -12,6 +14,7 @@ from sentlab.lesson import timing
 
 Work = Callable[[], object]
 Row = dict[str, Any]
+ROOT = Path(__file__).resolve().parents[1]
 OURS = "sentlab"
 BERT = "google-bert/bert-base-uncased"
 KINDS = {  # by a part of an operator's name; the first match counts
@@ -25,6 +28,14 @@ KINDS = {  # by a part of an operator's name; the first match counts
     "choosing neighbours": ("topk", "amax"),
     "sums, products and copies": ("aten::",),
 }
+
+
+def commit_of(tree: Path) -> str | None:
+    """With "-dirty" after it if tracked files have changed. None if `tree` is not under git."""
+    if not (tree / ".git").exists():
+        return None
+    command = ["git", "describe", "--always", "--dirty", "--exclude=*"]
+    return subprocess.check_output(command, cwd=tree, text=True).strip()
 
 
 def matrix_weights(*modules: torch.nn.Module) -> float:

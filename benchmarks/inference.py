@@ -37,7 +37,7 @@ def _matrix_rates() -> dict[str, Any]:
             layer(x)
 
     def one_dnn() -> None:
-        with prepacked(layer, SIDE):
+        with prepacked(layer, SIDE, steady=True):
             default()
 
     return {"default": default, "oneDNN": one_dnn}
@@ -66,9 +66,9 @@ def _encoding(model: str, texts: list[str], sizes: tuple[int, ...], target: floa
 def encoding(data: Data, rounds: int) -> Iterator[tuple[str, Row]]:
     short = sentences(data.pairs("stsb", "test"))
     long = data.table("imdb", "test", limit=96)["text"].tolist()
-    for name, model, few, fewer in (("MiniLM", STUDENT, 1, 1), ("BERT-base", BERT, 6, 6)):
-        yield f"encoding STSb, {name}", _encoding(model, short[::few], (16, 32, 64), 1.4, rounds)
-        yield f"encoding IMDB, {name}", _encoding(model, long[::fewer], (1, 4, 16), 1.0, rounds)
+    for name, model, few, fewer in (("MiniLM", STUDENT, 1, 1), ("BERT-base", BERT, 8, 8)):
+        yield f"encoding STSb, {name}", _encoding(model, short[::few], (16, 32, 64), 1.5, rounds)
+        yield f"encoding IMDB, {name}", _encoding(model, long[::fewer], (1, 4, 16), 1.3, rounds)
 
 
 def labelling(data: Data, rounds: int) -> Iterator[tuple[str, Row]]:

@@ -66,7 +66,7 @@ def _bi_encoder(data: Data, rounds: int, bf16: bool) -> Row:
         work = partial(train, ours, rows(pairs), Recipe(batch_size=16, mixed_precision=bf16))
         seconds = take_turns({OURS: work, "its trainer, with fused AdamW": peer}, rounds)
     facts = {"difference": require(abs(float(gap)), 1e-5, "The losses"), "profile": profile(work)}
-    return row(seconds, len(pairs), "pairs", 2.3, **facts)
+    return row(seconds, len(pairs), "pairs", 2.5, **facts)
 
 
 def bi_encoder(data: Data, rounds: int) -> Iterator[tuple[str, Row]]:
