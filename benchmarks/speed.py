@@ -22,6 +22,7 @@ import full_size
 import growth
 import inference
 import learning
+import side_by_side
 import steps
 import tables
 from contest import ROOT, Row, commit_of
@@ -44,6 +45,7 @@ def parts(int8_python: str, baseline: Path = ROOT) -> dict[str, Part]:
         "mining": inference.mining,
         "funnel": learning.funnel,
         "laser": learning.laser,
+        "jobs": side_by_side.trials,
         "streaming": growth.streaming,
         "approximate": growth.approximate,
         "full_size": full_size.steps,

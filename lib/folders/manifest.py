@@ -8,6 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from safetensors import SafetensorError
+
 from lib.errors import InputError
 from lib.files import write_json
 
@@ -73,7 +75,7 @@ def save_folder(where: Where, write: Callable[[Path], None], **facts: str) -> No
             )
             root.rename(old)
         new.rename(root)
-    except OSError as error:
+    except (OSError, SafetensorError) as error:
         raise InputError(f"The model can't be saved in {root}: {error}") from error
     finally:
         if old.exists() and not root.exists():
