@@ -12,6 +12,7 @@ import lib
 from lib import funnel, sbert
 from lib.engine.training import Objective, Recipe, train
 from lib.folders.pretrained import locate
+from lib.folders.sbert import load_cross_encoder
 from lib.funnel import cost
 from sentlab.data import parallel
 from sentlab.data.source import Data, rows
@@ -58,7 +59,7 @@ def steps(data: Data, _: int) -> Iterator[tuple[str, Row]]:
     encoder = lib.load(BERT, max_length=128)
     flops = 6 * matrix_weights(encoder.backbone.encoder)
     yield "SBERT: BERT-base", _run(sbert.Regression(encoder), pairs, Recipe(), flops, BERT_TOKENS) | batch
-    teacher = sbert.PairScoring(sbert.load_cross_encoder(BERT, max_length=128))
+    teacher = sbert.PairScoring(load_cross_encoder(BERT, max_length=128))
     yield "AugSBERT's teacher: BERT-base", _run(teacher, pairs, Recipe(), flops, []) | batch
 
     languages = ["es", "de", "fr"]
