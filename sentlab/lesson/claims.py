@@ -41,16 +41,20 @@ def in_words(claim: dict[str, Any]) -> str:
     return str(claim["verdict"])
 
 
+def _number(value: float) -> str:
+    return f"{value:,.{0 if abs(value) >= 1_000 else 2}f}"
+
+
 def _line(condition: Condition) -> str:
     name, effect = show.literal(condition.name), condition.effect
     if condition.too_few_seeds:
-        return f"- {name}: {effect.value:,.2f}; the claim needs more than {condition.above:,g}."
+        return f"- {name}: {_number(effect.value)}; the claim needs more than {condition.above:,g}."
     line = f"- {name}: {effect}; the claim needs more than {condition.above:,g}."
     if condition.detectable:
-        line += f" A true effect {condition.detectable:,.2f} above that would be detected."
+        line += f" It could detect a true margin of {_number(condition.detectable)}."
     if condition.paper is not None:
         where = "outside" if condition.excludes_paper else "inside"
-        line += f" The paper's {condition.paper:,.2f} lies {where} our interval."
+        line += f" The paper's {_number(condition.paper)} lies {where} our interval."
     return line
 
 

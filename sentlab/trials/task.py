@@ -87,7 +87,7 @@ class Task:
         set_run_seed(self.seed_of_run)
         trial = Trial(self.seed or 0, Data(self.data), offline=setup.stand_ins[1])
         rows = trial.perform(setup.function, setup.settings)
-        seconds = time.perf_counter() - began + trial.stages.saved_seconds
+        seconds = time.perf_counter() - began + trial.resumed_seconds
         if trial.trains and self.seed is None:
             raise InputError(f"{setup.experiment} trains a model, so give `run.trials` a number of seeds.")
         facts = {

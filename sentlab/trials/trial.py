@@ -33,6 +33,7 @@ class Trial:
         self.sets: dict[str, dict[str, str]] = {}
         self.shapes: dict[str, list[int]] = {}
         self.trains = False
+        self.resumed_seconds = 0.0  # what trials share is charged to the one that computed it
         self._parts: dict[tuple[str, str], pd.DataFrame] = {}
 
     def model(self, name: str) -> str | Path:
@@ -61,7 +62,9 @@ class Trial:
         name: str = "training",
     ) -> History:
         """With the trial's seed. The losses and dev scores join the evidence."""
+        saved = self.stages.saved_seconds
         history = self.stages.train(objective, examples, replace(recipe, seed=self.seed), dev_score, name)
+        self.resumed_seconds += self.stages.saved_seconds - saved
         self.trains = True
         self._keep(evidence.LOSS, name, history.losses, position=np.arange(1, len(history.losses) + 1))
         if history.dev:
