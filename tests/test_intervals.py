@@ -1,5 +1,7 @@
 """Do the 95% intervals cover the truth 95% of the time?"""
 
+from functools import cached_property
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -15,11 +17,12 @@ ITEMS = 200
 class Outcomes(Arm):
     """Scored by the mean, so that all resamples are one matrix product and thousands of worlds are cheap."""
 
-    weights = np.array([np.bincount(r, minlength=ITEMS) for r in intervals._resamples(np.arange(ITEMS), 0)])
+    counts = [np.bincount(items, minlength=ITEMS) for items in intervals._resamples(np.arange(ITEMS), 0)]
+    weights = 100 * np.array(counts, float) / ITEMS
 
-    @property
+    @cached_property
     def seed_draws(self):
-        return 100 * self.weights @ self.runs.T / ITEMS
+        return self.weights @ self.runs.T
 
 
 def test_the_simulations_shortcut_draws_what_an_arm_does():
