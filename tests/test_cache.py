@@ -7,6 +7,7 @@ import pytest
 import torch
 
 import lib
+from lib.augsbert import BM25
 from lib.engine import checkpoint
 from lib.engine.training import Recipe, train
 from lib.folders.sbert import load_cross_encoder
@@ -113,13 +114,13 @@ def test_a_hook_is_part_of_the_key(encoder):
 def test_the_key_is_the_same_in_another_process_and_after_use(tiny, pairs):
     script = (
         "import sys, lib; from lib.engine.training import train; from lib.sbert import Regression;"
-        "from sentlab.trials.fingerprint import fingerprint;"
-        "print(fingerprint(train, Regression(lib.load(sys.argv[1])), {'a', 'b', 'c'}))"
+        "from sentlab.trials.fingerprint import fingerprint; from lib.augsbert import BM25;"
+        "print(fingerprint(train, BM25, Regression(lib.load(sys.argv[1])), {'a', 'b', 'c'}))"
     )
     theirs = subprocess.run([sys.executable, "-c", script, tiny()], capture_output=True, text=True).stdout
     train(Regression(lib.load(tiny())), pairs, Recipe(steps=1))
     (encoder := lib.load(tiny())).encode(["tea"])
-    assert fingerprint(train, Regression(encoder), {"c", "b", "a"}) == theirs.strip()
+    assert fingerprint(train, BM25, Regression(encoder), {"c", "b", "a"}) == theirs.strip()
 
 
 def test_when_in_doubt_it_computes_again():

@@ -19,6 +19,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import regex
 import torch
 import xxhash
 
@@ -107,6 +108,8 @@ class Digest:
             self.add(("partial", value.func, value.args, value.keywords))
         elif any(value is part for part in (os.environ, sys.modules, sys.stdout, sys.stderr)):
             self.write("the process")  # of the environment, `add_body` takes the variables that are named
+        elif isinstance(value, regex.Pattern):  # whose compiled form differs between processes
+            self.add(("pattern", value.pattern, value.flags))
         elif kind.__module__ == "torch._ops":
             self.add_name("torch", getattr(value, "__name__", ""))
         elif inspect.isbuiltin(value):  # which may be a method, such as a dict's `get`

@@ -1,6 +1,7 @@
 """Trials side by side, one for each core or GPU. Each worker writes its own evidence as its trial ends."""
 
 import tempfile
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -61,6 +62,8 @@ def _side_by_side(tasks: Sequence[Task], jobs: int) -> Iterator[Evidence]:
                 "A worker was killed, perhaps for lack of memory. Finished trials are kept: run the same "
                 "command to continue, or add --jobs 1."
             ) from None
+    if left:
+        warnings.warn("Trials run one at a time: workers would not have this kernel's code.", stacklevel=2)
     yield from (task.perform() for task in left.values())
 
 
