@@ -16,6 +16,7 @@ from lib.sbert.pooling import POOLINGS
 from sentlab.lesson.offline import tiny_bert
 from sentlab.trials.cache import Stages
 from sentlab.trials.fingerprint import fingerprint
+from sentlab.trials.intervals import Arm
 
 
 def test_the_key_changes_with_everything_that_matters(tiny):
@@ -115,12 +116,13 @@ def test_the_key_is_the_same_in_another_process_and_after_use(tiny, pairs):
     script = (
         "import sys, lib; from lib.engine.training import train; from lib.sbert import Regression;"
         "from sentlab.trials.fingerprint import fingerprint; from lib.augsbert import BM25;"
-        "print(fingerprint(train, BM25, Regression(lib.load(sys.argv[1])), {'a', 'b', 'c'}))"
+        "from sentlab.trials.intervals import Arm;"
+        "print(fingerprint(train, BM25, Arm, Regression(lib.load(sys.argv[1])), {'a', 'b', 'c'}))"
     )
     theirs = subprocess.run([sys.executable, "-c", script, tiny()], capture_output=True, text=True).stdout
     train(Regression(lib.load(tiny())), pairs, Recipe(steps=1))
     (encoder := lib.load(tiny())).encode(["tea"])
-    assert fingerprint(train, BM25, Regression(encoder), {"c", "b", "a"}) == theirs.strip()
+    assert fingerprint(train, BM25, Arm, Regression(encoder), {"c", "b", "a"}) == theirs.strip()
 
 
 def test_when_in_doubt_it_computes_again():

@@ -194,6 +194,17 @@ class Digest:
             if isinstance(value, Mapping | list | tuple | set | str):
                 self.add(dict(value) if isinstance(value, Mapping) else list(value))
             return
+        home = vars(sys.modules[kind.__module__]) if kind.__module__ in sys.modules else {}
+        name = next((name for name, other in home.items() if other is value), "")
+        if (
+            name
+            and code.owner(kind.__module__) == code.INSTALLED
+            and not isinstance(value, np.random.RandomState)
+        ):
+            self.add_name(
+                kind.__module__, name
+            )  # a fixture of its package, such as one of SciPy's distributions
+            return
         try:  # what pickling would save, though nothing is pickled
             reduce = copyreg.dispatch_table.get(kind)
             recipe = reduce(value) if reduce else value.__reduce_ex__(4)
