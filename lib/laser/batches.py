@@ -38,6 +38,7 @@ class Schedule(Sequence[Batch]):
     bounds: np.ndarray
     languages: list[str]  # each batch's target
     inference: np.ndarray | None = None  # (n, 3): the premise's row, the hypothesis's row, the label
+    nli_pairs: int = NLI_PAIRS
 
     def __len__(self) -> int:
         return len(self.languages)
@@ -49,7 +50,8 @@ class Schedule(Sequence[Batch]):
         language, pairs = self.languages[index], self.rows(index)
         inference = None
         if self.inference is not None:
-            some = self.inference[np.random.default_rng(index).integers(len(self.inference), size=NLI_PAIRS)]
+            rng = np.random.default_rng(index)
+            some = self.inference[rng.integers(len(self.inference), size=self.nli_pairs)]
             inference = self.sentences.padded(some[:, :2].T.ravel()), some[:, 2]
         return Batch(
             self.sentences.padded(pairs[:, 0]), self.sentences.padded(pairs[:, 1]), language, inference

@@ -73,6 +73,7 @@ class Decoder(nn.Module):
         centre: bool = False,
         dropout: float = 0.1,
         word_dropout: float = 0.0,
+        shortcut: bool = False,
     ) -> None:
         super().__init__()
         self.targets, self.word_dropout = tuple(targets), word_dropout
@@ -86,10 +87,15 @@ class Decoder(nn.Module):
         width = min(512, hidden // 2)
         self.narrow = nn.Linear(hidden, width)
         self.outputs = nn.ModuleList(Output(width, used, vocabulary, gain**0.5) for used in targets.values())
+        # Not in the paper: the softmax reads the vector too, so the encoder learns before the LSTM has.
+        self.shortcut = nn.Linear(vector, width, bias=False) if shortcut else None
 
     def begin(self, vectors: Tensor, language: str) -> tuple[State, Tensor, Output]:
         """The first state, and the share of the gates that is the same at every step."""
-        index, vectors = self.targets.index(language), self.receive(vectors)
+        return self._begin(self.receive(vectors), language)
+
+    def _begin(self, vectors: Tensor, language: str) -> tuple[State, Tensor, Output]:
+        index = self.targets.index(language)
         wanted = self.languages.weight[index].expand(len(vectors), -1)
         first, output = self.start(vectors), self.outputs[index]
         assert isinstance(output, Output)
@@ -116,21 +122,25 @@ class Decoder(nn.Module):
 
     def forward(self, vectors: Tensor, target: Tensor, language: str) -> Tensor:
         """Cross-entropy of each token of `target` (T, B), given those before it. Padding gets 0."""
-        state, constant, output = self.begin(vectors, language)
+        state, constant, output = self._begin(vectors := self.receive(vectors), language)
         previous = F.pad(target[:-1], (0, 0, 1, 0), value=END)
         if self.training and self.word_dropout:  # with less to go on, the decoder must ask the vector
             hidden = torch.rand(previous.shape, device=target.device) < self.word_dropout
             previous = previous.masked_fill(hidden, PAD)
         real = target != PAD
-        losses = output.losses(self.narrow(self._states(previous, real, state, constant)), target[real])
+        states = self.narrow(self._states(previous, real, state, constant))
+        if self.shortcut:
+            states = states + self.shortcut(vectors).index_select(0, real.nonzero()[:, 1])
+        losses = output.losses(states, target[real])
         return losses.new_zeros(target.shape).masked_scatter(real, losses)
 
     @torch.no_grad()
     def greedy(self, vectors: Tensor, language: str, longest: int = 40) -> list[list[int]]:
         """The likeliest piece at each step, up to `</s>`."""
-        state, constant, output = self.begin(vectors, language)
+        state, constant, output = self._begin(vectors := self.receive(vectors), language)
+        direct = self.shortcut(vectors) if self.shortcut else 0
         steps = [torch.full((len(vectors),), END, device=vectors.device)]
         for _ in range(longest):
             state = self.step(self.from_token(self.embed(steps[-1])) + constant, state)
-            steps.append(output.pieces[output(self.narrow(state[0])).argmax(dim=1)])
+            steps.append(output.pieces[output(self.narrow(state[0]) + direct).argmax(dim=1)])
         return [ids[: [*ids, END].index(END)] for ids in torch.stack(steps[1:], dim=1).tolist()]
