@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sentlab.studies.funnel.claims import FUNNEL_TABLE_1
 
 ROUNDING = 1e-4  # records keep four decimals
-LASER, CONTRASTIVE = "the paper's loss", "with contrastive term (not the paper's)"
+LASER = "the paper's loss"
 BI, CROSS = "bi-encoder", "cross-encoder"
 
 
@@ -114,50 +114,36 @@ def domains(m, parameters):
 
 
 def laser_training(m, parameters):
-    found = "/short sentences (% found)"
-    short = under(m, f"ablation/{'+'.join(parameters['languages'])}/", found)
-    small = under(m, f"ablation/{parameters['more_languages'][0]}/", found)
     rivals = ("untrained", "character n-grams")
+    tatoeba = {arm: fmean(under(m, f"tatoeba/{arm}/").values()) for arm in (LASER, *rivals)}
+    helped = under(m, "xnli/NLI weight 2/")
     return {
-        "L1": {
-            f"trained − {x}": minus(m[f"tatoeba accuracy/{LASER}"], m[f"tatoeba accuracy/{x}"])
-            for x in rivals
-        },
+        "L1": {f"trained − {x}": minus(tatoeba[LASER], tatoeba[x]) for x in rivals},
         "L2": {f"trained − {x}": minus(m[f"never paired/{LASER}"], m[f"never paired/{x}"]) for x in rivals},
-        "L3": {"two targets − one": minus(short["baseline"], short["one target"])},
-        "L4": {"three layers − one": minus(short["three layers"], short["baseline"])},
+        "L3": {"two targets − one": minus(m["targets/baseline"], m["targets/one target"])},
+        "L4": {"three layers − one": minus(m["depth/three layers"], m["depth/baseline"])},
         "L5": {
-            "English: with the NLI loss − without": minus(m["xnli/NLI loss/en"], m["xnli/baseline/en"]),
-            "other languages: without − with": minus(m["xnli/baseline/others"], m["xnli/NLI loss/others"]),
+            "English: with the NLI loss − without": minus(helped["en"], m["xnli/baseline/en"]),
+            "other languages: without − with": minus(m["xnli/baseline/others"], helped["others"]),
         },
-        "L6": {"more languages − fewer": minus(small["baseline"], small["fewer languages"])},
+        "L6": {
+            "more languages − fewer": minus(m["languages/more languages"], m["languages/fewer languages"])
+        },
     }
 
 
 def laser_evaluation(m, parameters):
-    seen = parameters["languages"]
-
-    def mean_over(languages, prefix, suffix=""):
-        return fmean(score for x, score in under(m, prefix, suffix).items() if x in languages)
+    def abroad(prefix, suffix=""):
+        return fmean(score for x, score in under(m, prefix, suffix).items() if x in parameters["languages"])
 
     def zero_shot(task):
         return {
-            f"trained − {rival}": minus(*(mean_over(seen, f"{task}/{arm}/") for arm in (LASER, rival)))
+            f"trained − {rival}": minus(*(abroad(f"{task}/{arm}/") for arm in (LASER, rival)))
             for rival in ("majority class", "untrained")
         }
 
-    wide = seen + parameters["more_languages"]
-    reads = {LASER: seen, CONTRASTIVE: wide, parameters["reference"].rpartition("/")[2]: wide}
-    return {
-        "L7": zero_shot("XNLI"),
-        "L8": zero_shot("SIB-200"),
-        "L9": {
-            f"{model}: ratio − cosine": minus(
-                *(mean_over(languages, f"mining F1/{model}/", margin) for margin in ("/ratio", "/absolute"))
-            )
-            for model, languages in reads.items()
-        },
-    }
+    margins = (abroad(f"mining F1/{LASER}/", margin) for margin in ("/ratio", "/absolute"))
+    return {"L7": zero_shot("XNLI"), "L8": zero_shot("SIB-200"), "L9": {"ratio − cosine": minus(*margins)}}
 
 
 def funnel_architecture(m, parameters):

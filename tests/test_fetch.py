@@ -126,6 +126,7 @@ def test_the_list_covers_what_the_committed_runs_and_the_lessons_name():
     records = [record.read(path) for path in ROOT.glob("papermill_runs/[lp]*/*.json")]
     used = {label.partition("[")[0] for result in records for label in result["data"]["sets"]}
     listed = {"/".join(split) for split in needs.splits("laptop")} | {f"files/{x}" for x in BUCC_FILES}
+    listed |= {item.removesuffix(".parquet") for item in needs.of_notebook("05_laser", "laptop").optional}
     assert {label.partition("/")[0] for label in used - listed} <= set(needs.BY_HAND)
     names = {value for result in records for value in result["parameters"].values() if "/" in str(value)}
     assert names and names <= set(needs.models("laptop"))
@@ -139,6 +140,7 @@ def test_a_notebooks_list_covers_its_committed_run(notebook):
     wanted = needs.of_notebook(notebook, "laptop")
     listed = {"/".join(split) for split in (*wanted.splits, *wanted.stand_ins.values())}
     listed |= {f"files/{name}" for name in wanted.files}
+    listed |= {item.removesuffix(".parquet") for item in wanted.optional}
     assert {label.partition("[")[0] for label in result["data"]["sets"]} <= listed
 
 
@@ -146,6 +148,7 @@ def test_chosen_notebooks_are_packed_from_a_folder_with_or_without_weights(serve
     laser, funnel = (needs.of_notebook(name, "laptop") for name in ("05_laser", "08_funnel"))
     files = {"/".join(split) + ".parquet" for split in (*laser.splits, *funnel.splits)}
     files = files - {"xnli/en/train.parquet"} | {"xnli/source.json", *(f"files/{x}" for x in BUCC_FILES)}
+    files = files - {"parallel_news/en-de/train.parquet"} | {"files/newstest2012.eng"}  # both are optional
     table = pd.DataFrame({"premise": ["tea", "NA"], "hypothesis": ["sea", ""], "label": [2, 0]}).to_parquet()
     for name in (*files, "quora/pair-class/train.parquet"):
         write_bytes(tmp_path / "all" / name, table if name.endswith("parquet") else b'{"note": "A part."}')

@@ -21,6 +21,7 @@ from lib.errors import InputError
 
 MODEL_FILES = ["*.json", "*model.safetensors", "model-*.safetensors", "*vocab.txt", "*merges.txt", "*.model"]
 POSITIONS_AFTER_PAD = {"roberta", "xlm-roberta", "camembert", "mpnet"}
+INCLUDED = Path(__file__).parents[1] / "sentlab-laser"  # the one model that comes with the package
 
 
 def locate(name_or_folder: str | os.PathLike[str]) -> Path:
@@ -28,6 +29,8 @@ def locate(name_or_folder: str | os.PathLike[str]) -> Path:
     folder, name = Path(name_or_folder).expanduser(), os.fspath(name_or_folder)
     if name and folder.is_dir():
         return folder
+    if name_or_folder == INCLUDED.name:
+        return INCLUDED
     if (
         not isinstance(name_or_folder, str)
         or folder.is_absolute()

@@ -6,6 +6,7 @@ MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 ROBERTA = "FacebookAI/roberta-base"
 MS_MARCO = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
+MULTILINGUAL_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MULTILINGUAL_MARCO = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 DOWNLOAD_MB = {
     TINY: 18,

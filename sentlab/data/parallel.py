@@ -1,9 +1,12 @@
 """Parallel text: cleared of evaluation sentences, split, and joined through English."""
 
+import re
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +22,8 @@ from sentlab.readers.lines import read_lines
 
 NOT_LETTERS = regex.compile(r"[^\p{L}\p{M}\p{N}]+")  # marks are the vowels of Hindi and Thai
 LETTER = regex.compile(r"[\p{L}\p{M}\p{N}]")
+WORD = re.compile(r"\w+")
+SIDES = "train", "dev", "test"
 HELD_OUT = 16_000  # English sentences, at most
 
 key = sentence_key  # its released name
@@ -71,6 +76,17 @@ def from_folder(folder: Path, language: str) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
+def plain(tables: Mapping[str, pd.DataFrame], words: int, longest: int = 6) -> dict[str, pd.DataFrame]:
+    """The pairs whose English has at most `longest` words, all among the first table's commonest `words`."""
+    split = {x: [WORD.findall(text.lower()) for text in table["english"]] for x, table in tables.items()}
+    counts = Counter(word for sentence in next(iter(split.values())) for word in sentence)
+    common = {word for word, _ in counts.most_common(words)}
+    return {
+        x: table[np.array([len(some) <= longest and common.issuperset(some) for some in split[x]], bool)]
+        for x, table in tables.items()
+    }
+
+
 @dataclass(frozen=True)
 class Corpus:
     """For each language, a table of `english`, `non_english` and their keys `join` and `key`."""
@@ -80,11 +96,29 @@ class Corpus:
     test: dict[str, pd.DataFrame]
     counts: pd.DataFrame  # where each language's pairs went
 
+    def packed(self) -> bytes:
+        """As one Parquet file."""
+        parts = {(side, x): table for side in SIDES for x, table in getattr(self, side).items()}
+        whole = pd.concat(parts, names=["side", "language", None]).reset_index(["side", "language"])
+        whole.attrs = {"counts": self.counts.to_dict("split")}
+        return whole.to_parquet(index=False)
 
-def prepare(tables: Mapping[str, pd.DataFrame], evaluation: Iterable[str]) -> Corpus:
+    @classmethod
+    def unpacked(cls, content: bytes) -> "Corpus":
+        whole = pd.read_parquet(BytesIO(content))
+        counts, side, language = (
+            pd.DataFrame(**whole.attrs.pop("counts")),
+            whole.pop("side"),
+            whole.pop("language"),
+        )
+        train, dev, test = ({x: whole[(side == s) & (language == x)] for x in counts.index} for s in SIDES)
+        return cls(train, dev, test, counts)
+
+
+def prepare(tables: Mapping[str, pd.DataFrame], evaluation: Iterable[str], share: float = 0.08) -> Corpus:
     """Drop every pair that has an evaluation sentence, then hold out some English sentences everywhere."""
     banned = set(map(sentence_key, evaluation))
-    share = min(0.08, HELD_OUT / max(1, *map(len, tables.values())))
+    share = min(share, HELD_OUT / max(1, *map(len, tables.values())))
     train, dev, test, counts = {}, {}, {}, {}
     for language, table in tables.items():
         join, other = (table[column].map(sentence_key) for column in ("english", "non_english"))

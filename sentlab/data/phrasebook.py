@@ -123,4 +123,5 @@ def table(name: str, config: str, split: str) -> pd.DataFrame:
         return pd.DataFrame((say(m, "en"), say(m, language)) for m in MEANINGS)
     if name == "tatoeba":
         return pd.DataFrame((say(m, language), say(m, "en")) for m in _meanings(split))
-    return pd.DataFrame((say(m, language), f"topic {m[1] // 2}") for m in _meanings(split))
+    some = _meanings(split)[:150]  # no encoder may train on these
+    return pd.DataFrame((say(m, language), f"topic {m[1] // 2}") for m in some)

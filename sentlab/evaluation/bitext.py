@@ -41,10 +41,13 @@ def f1_of(counts: np.ndarray) -> float:
 class MiningArm(Arm):
     """F1 as an arm of a comparison, whose items are the source sentences."""
 
-    def __init__(self, counts: np.ndarray) -> None:
+    def __init__(self, counts: np.ndarray, trained: bool = False) -> None:
+        """`counts` are those of `held_out_counts`, perhaps with an axis in front for the seeds."""
+        seeds = counts.reshape(-1, *counts.shape[-2:])
+        joined = np.hstack(list(seeds))
         super().__init__(
-            np.arange(counts.shape[1]),
-            counts[2],
-            metric=lambda rows, _: f1_of(counts[:, rows.astype(int)]),
-            trained=False,
+            np.arange(joined.shape[1]).reshape(len(seeds), -1),
+            seeds[0, 2],
+            metric=lambda rows, _: f1_of(joined.take(rows.astype(int), axis=1)),
+            trained=trained,
         )

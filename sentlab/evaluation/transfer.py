@@ -1,7 +1,7 @@
 """Zero-shot transfer: a classifier on frozen vectors, trained and tuned on English alone."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -16,6 +16,7 @@ from torch import Tensor, nn
 
 from lib.engine.device import evaluating, pick_device, seeded
 from lib.engine.training import Objective, Recipe, train
+from sentlab.data.source import subset
 from sentlab.evaluation.similarity import Encoder
 
 
@@ -36,6 +37,20 @@ class Documents:
         vectors = self.encoder.encode([s for d in documents for s in d], mixed_precision=mixed_precision)
         parts = np.split(vectors, np.cumsum([len(document) for document in documents])[:-1])
         return np.stack([part.mean(axis=0) for part in parts])
+
+
+class Remembering:
+    """Encodes each text once, however many tables hold it. No encoder means n-grams."""
+
+    def __init__(self, encoder: Encoder | None) -> None:
+        self._encode = partial(encoder.encode, mixed_precision=True) if encoder else hashed_ngrams
+        self._known: dict[str, np.ndarray] = {}
+
+    def encode(self, texts: str | Iterable[str], *, mixed_precision: bool = False) -> np.ndarray:
+        texts = list(texts)
+        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
+            self._known.update(zip(new, self._encode(new), strict=True))
+        return np.stack([self._known[text] for text in texts])
 
 
 def features(encoder: Encoder | None, table: pd.DataFrame) -> Tensor:
@@ -84,6 +99,7 @@ def transfer_hits(
     hidden: Sequence[int],
     recipe: Recipe,
     seeds: int = 1,
+    dropout: float = 0.2,
 ) -> np.ndarray:
     """(seeds, the items of all `tests`): was it classified correctly? No encoder means n-grams."""
     classes, device = pd.Index(sorted(set(english.iloc[:, -1]))), pick_device()
@@ -95,8 +111,39 @@ def transfer_hits(
     training, tuning, models = tensors(english), tensors(dev), []
     for seed in range(seeds):
         with seeded(seed):
-            model = Classifier(*training, hidden, dropout=0.2).to(device)
+            model = Classifier(*training, hidden, dropout).to(device)
         score = partial(model.accuracy, *tuning)
         train(model, range(len(english)), replace(recipe, seed=seed), dev_score=score, name="classifier")
         models.append(model)
     return np.hstack([[model.hits(*test) for model in models] for test in map(tensors, tests)])
+
+
+def whole_premises(pairs: pd.DataFrame, limit: int) -> pd.DataFrame:
+    """About `limit` of XNLI's rows, in its runs of three that share a premise; the same in any language."""
+    runs = pd.Series(np.arange(len(pairs)) // 3, pairs.index)
+    return pairs[runs.isin(subset(runs.drop_duplicates(), -(-limit // 3)))]
+
+
+def cross_validated_hits(
+    encoder: Encoder | None,
+    tables: Mapping[str, pd.DataFrame],
+    hidden: Sequence[int],
+    recipe: Recipe,
+    seeds: int = 1,
+    dropout: float = 0.2,
+    folds: int = 5,
+) -> np.ndarray:
+    """(seeds, languages, items), for tables that translate `tables["en"]` row by row.
+
+    An item is judged by a classifier that has met it in no language. A tenth of the others are its dev set.
+    """
+    reader, english = Remembering(encoder), tables["en"]
+    order = np.random.default_rng(0).permutation(len(english))
+    hits = np.zeros((seeds, len(tables), len(english)), bool)
+    for fold in np.array_split(order, folds):
+        others = order[~np.isin(order, fold)]
+        dev, training = (english.iloc[rows] for rows in np.split(others, [max(1, len(others) // 10)]))
+        tests = [table.iloc[fold] for table in tables.values()]
+        found = transfer_hits(reader, training, dev, tests, hidden, recipe, seeds, dropout)
+        hits[:, :, fold] = found.reshape(seeds, len(tables), -1)
+    return hits

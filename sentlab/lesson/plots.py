@@ -60,6 +60,7 @@ COLOURS = {
     "character n-grams": GREY,
     "with contrastive term (not the paper's)": ORANGE,
     "multilingual MiniLM": GREEN,
+    "multilingual BERT": PINK,
 }
 PAPER: dict[str, Any] = {
     "marker": "D",

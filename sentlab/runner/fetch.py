@@ -159,6 +159,8 @@ def _copy_data(folder: Folder, wanted: needs.Needs, source: Path) -> None:
             items = [_item(other) if item == _item(split) else item for item in items]
     for name in wanted.by_hand:
         items += [path.relative_to(source).as_posix() for path in source.glob(f"{name}/*/*.parquet")]
+    items = [item for item in items if item not in wanted.optional]
+    items += [item for item in wanted.optional if (source / item).is_file()]
     for item in items:
         folder.get(item, partial(copy, item))
 
@@ -179,6 +181,7 @@ def _wanted(profile: str, notebooks: Sequence[str]) -> needs.Needs:
         joined("files"),
         joined("by_hand"),
         {split: other for one in each for split, other in one.stand_ins.items()},
+        joined("optional"),
     )
 
 

@@ -18,6 +18,7 @@ class Needs:
     files: Sequence[str] = ()  # of BUCC
     by_hand: Sequence[str] = ()
     stand_ins: Mapping[Split, Split] = field(default_factory=dict)  # read where a data folder lacks the key
+    optional: Sequence[str] = ()  # a data folder's files that are copied if they are there, and not missed
 
 
 def models(profile: str) -> list[str]:

@@ -115,6 +115,10 @@ class Results(Mapping[str, Arm]):
     def scores(self) -> pd.DataFrame:
         return scores_of(trial for some in self.trials.values() for trial in some)
 
+    def logs(self, arm: str) -> list[str]:
+        """The names that `trial.log` was given."""
+        return list(self._of(arm)[0].facts["shapes"])
+
     def logged(self, arm: str, name: str) -> np.ndarray:
         """What `trial.log` was given, with one more axis in front for the seeds."""
         return np.stack(self.each_logged(arm, name))

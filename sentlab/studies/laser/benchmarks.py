@@ -1,7 +1,7 @@
 """The sets on which a multilingual encoder is scored."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +14,7 @@ from sentlab.readers.cells import some
 from sentlab.readers.lines import read_lines
 
 BUCC_FILES = ("zh-en.dev.zh", "zh-en.dev.en", "zh-en.dev.gold")
+NEWS_FILES = {x: f"newstest2012.{languages.tatoeba_code(x)}" for x in ("en", "es", "de", "fr", "ru")}
 MLDOC = {
     "en": "english",
     "de": "german",
@@ -25,6 +26,10 @@ MLDOC = {
     "zh": "chinese",
 }
 BUCC_SITE = "https://comparable.limsi.fr/bucc2018/bucc2018-task.html"
+MINING_FILES_ADVICE = (
+    f"For real ones, a data folder's files/ needs BUCC's {', '.join(BUCC_FILES)}, or WMT's "
+    f"{', '.join(NEWS_FILES.values())}."
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,7 @@ class Benchmarks:
     xnli: Splits
     topics: Splits
     bucc: MiningSet | None
+    news: dict[str, pd.DataFrame] = field(default_factory=dict)  # newstest2012, in the form of `tatoeba`
 
     def sentences(self) -> Iterator[str]:
         """All that an encoder must not train on."""
@@ -49,7 +55,7 @@ class Benchmarks:
         tables += [
             t.iloc[:, :-1] for task in (self.xnli, self.topics) for t in (task.dev, *task.test.values())
         ]
-        for table in tables:
+        for table in (*tables, self.topics.train.iloc[:, :-1], *self.news.values()):
             yield from table.to_numpy(object).ravel()
         if self.bucc:
             yield from (*self.bucc.sources, *self.bucc.targets)
@@ -98,7 +104,32 @@ def load(data: Data, note: Callable[[str], None]) -> Benchmarks:
             f"BUCC's Chinese-English sample is left out. Get it from {BUCC_SITE}, and put it under files/ "
             f"in a data folder as {', '.join(BUCC_FILES)}."
         )
-    return Benchmarks(tatoeba, xnli, topics, bucc)
+    return Benchmarks(tatoeba, xnli, topics, bucc, _news(data))
+
+
+def _news(data: Data) -> dict[str, pd.DataFrame]:
+    paths = data.files(*NEWS_FILES.values(), credit="WMT 2012's organisers and translators")
+    lines = {language: read_lines(path) for language, path in zip(NEWS_FILES, paths, strict=False)}
+    if len(set(map(len, lines.values()))) > 1:
+        raise InputError(f"{', '.join(NEWS_FILES.values())} differ in length, so they are not aligned.")
+    table = pd.DataFrame(lines)
+    for language in lines:  # a sentence that occurs twice would have two translations
+        table = table.drop_duplicates(language, ignore_index=True)
+    return {language: table[[language, "en"]] for language in lines if language != "en"}
+
+
+def whole_topics(data: Data, wanted: Iterable[str]) -> dict[str, pd.DataFrame]:
+    """All three splits of SIB-200, in each language. Row i is the same sentence in all of them."""
+    splits = "train", "validation", "test"
+    tables = {
+        x: pd.concat(
+            [data.table("sib200", split, languages.CODES[x][1]) for split in splits], ignore_index=True
+        )
+        for x in dict.fromkeys(["en", *wanted])
+    }
+    if odd := [x for x, table in tables.items() if not table["category"].equals(tables["en"]["category"])]:
+        raise InputError(f"SIB-200's rows in {odd[0]} are not in the order of the English ones.")
+    return tables
 
 
 def _documents(path: Path) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""What notebooks 05 and 06 share, so that the second finds the first one's models in the cache."""
+"""LASER's designs, and how one becomes a model with its batches and its recipe."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,12 +14,15 @@ from lib.engine.checkpoint import History
 from lib.engine.device import pick_device, seeded
 from lib.engine.training import Recipe
 from lib.errors import InputError
+from lib.laser.batches import NLI_PAIRS
 from lib.laser.vocabulary import make_reader, tokenise
 from sentlab.data import parallel
+from sentlab.data.languages import CODES
 from sentlab.data.source import subset
 from sentlab.data.splits import without
 from sentlab.evaluation.retrieval import mean_accuracy
 from sentlab.lesson.run import Run
+from sentlab.runner.parameters import for_profile
 from sentlab.studies.laser import benchmarks
 from sentlab.trials.cache import Stages
 
@@ -53,6 +56,9 @@ class Design:
     nli: float = 0.0
     contrastive: float = 0.0  # not the paper's
     seed: int = 0
+    shortcut: bool = False  # from the vector to the decoder's softmax
+    longest: int = 0  # pieces on either side of a training pair; 0 keeps all
+    nli_pairs: int = NLI_PAIRS  # with each batch, if `nli` is above 0
 
 
 PAPER_LOSS, CONTRASTIVE = "the paper's loss", "with contrastive term (not the paper's)"
@@ -71,41 +77,55 @@ BASES = {
     ),
     "paper": Design(()),
 }
+LAPTOP = replace(BASES["laptop"], gain=8, word_dropout=0.4, shortcut=True, longest=40)
+MAIN = {  # what the lessons start from
+    "quick": replace(BASES["quick"], shortcut=True),
+    "laptop": LAPTOP,
+    "paper": BASES["paper"],
+    "gpu": replace(LAPTOP, embedding=320, decoder_hidden=1_024, batch_tokens=4_000, longest=60),
+}
 OTHERS = ["it", "ru", "tr", "ar", "zh", "ja"]
-SETTINGS: dict[str, tuple[Any, Any, Any]] = {  # (quick, laptop, paper)
-    "languages": (
-        ["es", "de", "fr"],
-        ["es", "de", "fr"],
-        ["es", "de", "fr", *OTHERS, "pt", "el", "bg", "vi", "ko", "hi", "th", "ur"],
-    ),
-    "more_languages": (["it", "ru", "zh"], OTHERS, []),
-    "corpus": ("", "", ""),
-    "layers": (1, 1, 5),
-    "hidden": (32, 256, 512),
-    "learning_rate": (1e-2, 2e-3, 1e-3),
-    "updates": (300, 3_500, 0),
-    "contrastive_updates": (200, 3_200, 0),
+TWELVE = ["es", "de", "fr", *OTHERS, "pt", "ko", "sw"]
+SETTINGS: dict[str, tuple[Any, ...]] = {  # (quick, laptop, paper, gpu)
+    "languages": (["es", "de", "fr"], TWELVE, [*TWELVE, "el", "bg", "vi", "hi", "th", "ur"], TWELVE[:9]),
+    "more_languages": (["it", "ru", "zh"], [], [], []),
+    "corpus": ("", "", "", ""),
+    "layers": (1, 1, 5, 1),
+    "hidden": (32, 256, 512, 512),
+    "learning_rate": (1e-2, 3e-3, 1e-3, 2e-3),
+    "updates": (300, 10_000, 0, 10_000),
+    "contrastive_updates": (200, 1_500, 0, 6_000),
 }
 
 
-def _within(corpus: str) -> dict[str, list[list[str]]]:
-    """The usual languages if a reader's folder has them all, and else the folder's own."""
-    there = parallel.languages_in(Path(corpus).expanduser())
+def _usual_languages(run: Run, corpus: str) -> dict[str, list[list[str]]]:
+    """Swahili joins where the source has it. A reader's folder that lacks any other gives its own."""
+    if corpus:
+        there = set(parallel.languages_in(Path(corpus).expanduser()))
+    else:
+        name, config, split = parallel.split_for("sw")
+        swahili = "sw" in for_profile(SETTINGS["languages"], run.profile) and run.has(name, split, config)
+        there = set(CODES) if swahili else set(CODES) - {"sw"}
     return {
-        name: [usual if set(usual) <= set(there) else instead for usual in SETTINGS[name]]
-        for name, instead in (("languages", there), ("more_languages", []))
+        name: [
+            [x for x in usual if x in there] if set(usual) <= there | {"sw"} else instead
+            for usual in SETTINGS[name]
+        ]
+        for name, instead in (("languages", sorted(there)), ("more_languages", []))
     }
 
 
 def designs(run: Run, **parameters: Any) -> tuple[dict[str, Design], str]:
     """The two models of both lessons, and the folder of their text, from a notebook's parameters."""
-    table = SETTINGS | (_within(parameters["corpus"]) if parameters["corpus"] else {})
+    table = SETTINGS | _usual_languages(run, parameters["corpus"] or "")
     size = run.settings(**{name: (parameters[name], *values) for name, values in table.items()})
     if not (languages := [name for name in dict.fromkeys(size.languages) if name != "en"]):
         raise InputError("languages must name at least one language beside English.")
     wide = [name for name in dict.fromkeys([*languages, *size.more_languages]) if name != "en"]
+    base = MAIN.get(run.profile, LAPTOP)
     first = replace(
-        BASES.get(run.profile, BASES["laptop"]),
+        base,
+        merges=max(base.merges, min(50_000, base.merges * len(languages) // 4)),
         languages=languages,
         targets=("en", "es" if "es" in languages else languages[0]),
         layers=size.layers,
@@ -142,6 +162,9 @@ def build(
     ids = stages.mapped(tokenise, vocabulary, texts.tolist(), MAX_LENGTH)
     sentences = laser.Sentences(ids, stages.park(laser.Sentences.of(ids).bounds))
     routes = [laser.Route(*route, some) for route, some in zip(pairs, rows, strict=False)]
+    if design.longest:
+        short = sentences.lengths <= design.longest
+        routes = [replace(route, pairs=route.pairs[short[route.pairs].all(axis=1)]) for route in routes]
     labelled = None if inference is None else np.column_stack([rows[-1], inference["label"]])
     # Centring a batch of one language would hide that language's offset, and so never correct it.
     schedule = laser.make_schedule(
@@ -158,13 +181,13 @@ def build(
             pieces, design.embedding, design.hidden, design.layers, design.gain, design.dropout
         )
         sizes = 2 * design.hidden, design.embedding, design.decoder_hidden
-        decoder = laser.Decoder(
-            pieces, used, *sizes, design.gain, design.centre, design.vector_dropout, design.word_dropout
-        )
+        aids = design.gain, design.centre, design.vector_dropout, design.word_dropout, design.shortcut
+        decoder = laser.Decoder(pieces, used, *sizes, *aids)
         model = laser.Translation(
             laser.LaserEncoder(network, reader), decoder, design.nli, design.contrastive
         )
-    return model.to(pick_device()).eval(), replace(schedule, pairs=stages.park(schedule.pairs))
+    schedule = replace(schedule, pairs=stages.park(schedule.pairs), nli_pairs=design.nli_pairs)
+    return model.to(pick_device()).eval(), schedule
 
 
 def recipe_of(design: Design) -> Recipe:
@@ -184,7 +207,7 @@ def recipe_of(design: Design) -> Recipe:
 
 
 class Lab:
-    """The evaluation sets, the parallel text without them, and a cached way to train on it."""
+    """Training outside a trial, for copies of the lessons that use it. `study.Study` is its successor."""
 
     def __init__(self, run: Run, languages: Sequence[str], folder: str = "") -> None:
         self.run, self.sets = run, benchmarks.load(run.data, run.note)

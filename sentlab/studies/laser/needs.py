@@ -2,27 +2,40 @@
 
 from sentlab.data import languages, parallel
 from sentlab.data.catalogue import Split, splits_of
-from sentlab.runner.parameters import for_profile
-from sentlab.studies.laser.benchmarks import BUCC_FILES
+from sentlab.data.models import MULTILINGUAL_BERT, MULTILINGUAL_MINILM
+from sentlab.runner.parameters import GPU, for_profile
+from sentlab.studies.laser.benchmarks import BUCC_FILES, NEWS_FILES
 from sentlab.studies.laser.lab import SETTINGS
+from sentlab.studies.laser.study import NEWS
 from sentlab.studies.needs import Needs
+
+NOT_ON_THE_HUB = [parallel.split_for("sw"), *(("parallel_news", f"en-{x}", "train") for x in ("tr", "zh"))]
 
 
 def models(profile: str) -> list[str]:
-    return ["sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"]
+    return [MULTILINGUAL_MINILM, MULTILINGUAL_BERT]
+
+
+def _text(profile: str) -> list[Split]:
+    """`gpu` goes without news, so that its folder stays small enough to carry."""
+    read = [x for name in ("languages", "more_languages") for x in for_profile(SETTINGS[name], profile)]
+    news = [("parallel_news", f"en-{x}", "train") for x in read if x in NEWS and profile != GPU]
+    return [*map(parallel.split_for, read), *news]
 
 
 def splits(profile: str) -> list[Split]:
-    found = splits_of({"xnli": "train validation", "sib200": "train validation"})
-    for setting in ("languages", "more_languages"):
-        found += map(parallel.split_for, for_profile(SETTINGS[setting], profile))
+    found = splits_of({"xnli": "train validation"})
+    found += [split for split in _text(profile) if split not in NOT_ON_THE_HUB]
     found += [("tatoeba", f"{code}-eng", "test") for code in languages.TATOEBA]
     found += [("xnli", code, "test") for code in languages.XNLI]
-    return found + [("sib200", config, "test") for _, config in languages.CODES.values()]
+    parts = "train", "validation", "test"
+    return found + [("sib200", config, part) for _, config in languages.CODES.values() for part in parts]
 
 
 def of_notebook(number: str, profile: str) -> Needs:
     """05 reads 06's benchmarks too, to keep their sentences out of training."""
     xnli, all_nli = splits_of({"xnli": "train", "all_nli": "train"})
     pretrained = [] if number == "05" else models(profile)
-    return Needs(splits(profile), pretrained, files=BUCC_FILES, stand_ins={xnli: all_nli})
+    optional = ["/".join(split) + ".parquet" for split in _text(profile) if split[0] != "parallel_tatoeba"]
+    optional += [f"files/{name}" for name in NEWS_FILES.values()]
+    return Needs(splits(profile), pretrained, files=BUCC_FILES, stand_ins={xnli: all_nli}, optional=optional)

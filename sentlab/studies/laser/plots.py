@@ -24,8 +24,10 @@ from sentlab.lesson.plots import (
     markers,
     moving_mean,
     palette,
+    score_rows,
     whiskers,
 )
+from sentlab.trials.evidence import CURVE
 from sentlab.trials.intervals import Estimate
 
 
@@ -44,6 +46,21 @@ def curves(histories: Mapping[str, History], start: float, ngrams: float) -> Fig
     right.set(xlabel="update", ylabel="dev accuracy into English (%)", ylim=(0, 102), title="What we want")
     right.grid(axis="y")
     legend_below(figure, right, ncols=3)
+    return figure
+
+
+def race(curves: pd.DataFrame, final: Mapping[str, Estimate], title: str, unit: str) -> Figure:
+    """The dev score of each seed of the arms in `final`, from `Results.curves`, beside their test scores."""
+    figure, (left, right) = plt.subplots(1, 2, figsize=(9.5, 3.8))
+    dev = curves[(curves["kind"] == CURVE) & curves["arm"].isin(list(final))]
+    lines = {"units": "seed", "estimator": None, "palette": palette(final), "linewidth": 1}
+    sns.lineplot(dev, x="update", y="value", hue="arm", hue_order=list(final), ax=left, **lines)
+    left.set(ylabel=unit, title="Dev, a line for each seed", ylim=(0, None))
+    left.legend(loc="lower right", fontsize=9)
+    legend = score_rows(right, final, unit, {}, list(final))
+    right.set_title("Test")
+    figure.suptitle(title)
+    figure.legend(handles=legend, loc="outside lower right", ncols=2, fontsize=9)
     return figure
 
 
@@ -95,6 +112,17 @@ def error_matrices(errors: Mapping[str, pd.DataFrame]) -> Figure:
     return figure
 
 
+def mixed_pairs(accuracies: Mapping[str, pd.DataFrame]) -> Figure:
+    """A panel for each encoder, with a row for each language of the premise."""
+    figure, panels = plt.subplots(1, len(accuracies), figsize=(4.3 * len(accuracies), 3.8), squeeze=False)
+    highest = max(34, *(table.to_numpy().max() for table in accuracies.values()))
+    for axes, (name, table) in zip(panels[0], accuracies.items(), strict=True):
+        heat_map(axes, table, cmap="Blues", vmin=100 / 3, vmax=highest, annot=True, fmt=".0f")
+        axes.set(xlabel="language of the hypothesis", ylabel="language of the premise", title=name)
+    figure.colorbar(axes.collections[0], ax=panels[0], label="accuracy (%), from guessing upwards")
+    return figure
+
+
 def by_language(
     ours: Mapping[str, Mapping[str, Estimate]],
     title: str,
@@ -113,7 +141,8 @@ def by_language(
             axes, places, scores.values(), fmt=shapes[name], ms=4.5, lw=1, color=paints[name], label=name
         )
     known = [language for language in languages if language in paper]
-    axes.plot([languages.index(x) for x in known], [paper[x] for x in known], label=paper_label, **PAPER)
+    if known:
+        axes.plot([languages.index(x) for x in known], [paper[x] for x in known], label=paper_label, **PAPER)
     if chance is not None:
         axes.axhline(chance, color="black", linestyle=":", linewidth=1, label="majority class")
     axes.set(xticks=range(len(languages)), xticklabels=languages, xlabel="language", ylabel=unit, title=title)
