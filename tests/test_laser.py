@@ -96,17 +96,19 @@ def test_the_papers_encoder_has_the_released_models_size():
         assert sum(p.numel() for p in laser.BiLSTM(73_640).parameters()) == 52_179_456
 
 
-def test_the_decoder_equals_an_lstm_that_reads_the_vector_at_every_step():
+@pytest.mark.parametrize("shortcut", [False, True])
+def test_the_decoder_equals_an_lstm_that_reads_the_vector_at_every_step(shortcut):
     torch.manual_seed(0)
     targets = {"en": np.array([5, 6]), "es": np.array([7, 9, 4])}
-    decoder, oracle = laser.Decoder(10, targets, 6, 5, 8).eval(), nn.LSTM(5 + 6 + 32, 8)
+    decoder, oracle = laser.Decoder(10, targets, 6, 5, 8, shortcut=shortcut).eval(), nn.LSTM(5 + 6 + 32, 8)
     oracle.weight_ih_l0.data = torch.cat([decoder.from_token.weight, decoder.from_sentence.weight], 1)
     oracle.weight_hh_l0.data, oracle.bias_ih_l0.data = decoder.from_state.weight, decoder.from_sentence.bias
     oracle.bias_hh_l0.data.zero_()
     vectors, target = torch.randn(2, 6), torch.tensor([[7, 9], [5, END], [END, PAD]])
     constant = torch.cat([vectors, decoder.languages.weight[[1, 1]]], 1).expand(3, -1, -1)
     inputs = torch.cat([decoder.embed(torch.tensor([[END, END], [7, 9], [5, END]])), constant], 2)
-    logits = decoder.outputs[1].logits(decoder.narrow(oracle(inputs, (decoder.start(vectors)[None],) * 2)[0]))
+    states = decoder.narrow(oracle(inputs, (decoder.start(vectors)[None],) * 2)[0])
+    logits = decoder.outputs[1].logits(states + vectors @ decoder.shortcut.weight.T if shortcut else states)
     slots = torch.tensor([[3, 4], [1, 0], [0, -100]])  # among </s>, <unk>, 4, 7, 9; Spanish has no 5
     expected = F.cross_entropy(logits.transpose(1, 2), slots, reduction="none")
     torch.testing.assert_close(decoder(vectors, target, "es"), expected)
@@ -173,8 +175,26 @@ def test_only_a_lone_target_copies_itself():
     }
 
 
+def test_long_pairs_can_be_left_out(corpus):
+    whole, cut = (laser_lab.build(replace(DESIGN, longest=n), corpus.train, Stages())[1] for n in (0, 14))
+    assert whole.sentences.lengths[whole.pairs].max() > cut.sentences.lengths[cut.pairs].max() == 14
+
+
+def test_the_included_encoder_finds_translations_in_any_script():
+    english = ["The weather is cold today.", "I like to read books.", "My father is a doctor."]
+    others = {
+        "de": ["Heute ist das Wetter kalt.", "Ich lese gern Bücher.", "Mein Vater ist Arzt."],
+        "ru": ["Сегодня холодная погода.", "Я люблю читать книги.", "Мой отец — врач."],
+        "zh": ["今天天气很冷。", "我喜欢看书。", "我父亲是医生。"],
+    }
+    encoder = lib.load("sentlab-laser")
+    for texts in others.values():
+        closeness = encoder.similarity(encoder.encode(texts), encoder.encode(english))
+        assert closeness.argmax(axis=1).tolist() == [0, 1, 2]
+
+
 def test_training_aligns_languages_and_the_decoder_translates(corpus):
-    design = replace(DESIGN, contrastive=1.0, updates=400)
+    design = replace(DESIGN, contrastive=1.0, updates=400, shortcut=True)
     model, schedule = laser_lab.build(design, corpus.train, Stages())
     assert all(isinstance(x, np.memmap) for x in (schedule.pairs, *vars(schedule.sentences).values()))
     test = parallel.aligned(corpus.test, ["de"])

@@ -1,5 +1,6 @@
 """Parallel text, and the evaluations across languages."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,10 +12,13 @@ import lib
 from lib.engine.training import Recipe
 from sentlab.data import languages, parallel
 from sentlab.data.source import Data
+from sentlab.evaluation.bitext import MiningArm
 from sentlab.evaluation.retrieval import language_share, retrieval_hits
-from sentlab.evaluation.transfer import Documents, features, transfer_hits
+from sentlab.evaluation.transfer import Documents, cross_validated_hits, features, transfer_hits, whole_premises
 from sentlab.lesson.run import Run
 from sentlab.studies.laser import benchmarks, lab
+from sentlab.studies.laser.study import Study, Text
+from sentlab.trials.trial import Trial
 
 
 def table(*pairs):
@@ -50,6 +54,32 @@ def test_training_shares_no_sentence_with_held_out_text_or_benchmarks():
     assert not train & set(map(parallel.key, sets.sentences()))
     assert (corpus.counts["with an evaluation sentence"] >= 100).all()
     assert (corpus.counts.iloc[:, 1:].sum(axis=1) == corpus.counts["pairs"]).all()
+
+
+def test_a_plain_sentence_is_short_and_has_only_the_first_tables_common_words():
+    german = table(("I see it.", "a"), ("I see, I see it!", "b"), ("I see Tom.", "c"))
+    french = table(("See it?", "d"), ("Tom, Tom, Tom.", "e"))
+    kept = parallel.plain({"de": german, "fr": french}, words=3, longest=4)
+    assert {x: some.non_english.tolist() for x, some in kept.items()} == {"de": ["a"], "fr": ["d"]}
+
+
+def test_a_packed_corpus_comes_back_whole():
+    corpus = parallel.prepare({x: parallel.published(Data("sample"), x) for x in ("es", "zh")}, [])
+    again = parallel.Corpus.unpacked(corpus.packed())
+    pd.testing.assert_frame_equal(again.counts, corpus.counts)
+    for side in parallel.SIDES:
+        for language, pairs in getattr(corpus, side).items():
+            assert getattr(again, side)[language].to_dict("list") == pairs.to_dict("list")
+
+
+def test_a_small_languages_exposure_equals_a_count_of_the_batches():
+    design = replace(lab.MAIN["quick"], languages=["es", "de", "it"], layers=1, hidden=8)
+    study = Study(Trial(0, Data("sample")), design, Text(design.languages, pairs={"it": 20}))
+    ids = study.encoder.reader([study.pairs["it"].non_english.iloc[0]])[0][0].ids
+    batches = study.batches
+    rows = [row for i in range(len(batches)) if batches.languages[i] == "en" for row in batches.rows(i)[:, 0]]
+    met = sum(np.array_equal(batches.sentences.padded(np.array([row])).ravel(), ids) for row in rows)
+    assert met > 1 and study.readings("it") * len(batches) == pytest.approx(met, abs=1)
 
 
 def test_pairs_are_joined_through_english():
@@ -139,6 +169,27 @@ def test_a_classifier_transfers_only_where_the_vectors_are_aligned():
         encoder, english, english, tests, (10,), Recipe(steps=40, learning_rate=0.05), seeds=2
     )
     assert hits.tolist() == [[True] * 16 + [False] * 16] * 2
+
+
+def test_cross_validation_judges_each_item_by_a_classifier_that_has_not_met_it():
+    texts, recipe = list(map(str, range(60))), Recipe(steps=60, learning_rate=0.05)
+    english = pd.DataFrame({"text": texts, "category": [0, 1] * 30})
+    tables = {"en": english, "de": english.assign(category=1 - english.category)}
+    telling = lookup({text: np.eye(2)[int(text) % 2] for text in texts})
+    assert cross_validated_hits(telling, tables, (10,), recipe).mean(axis=2).tolist() == [[1, 0]]
+    only_by_heart = lookup(dict(zip(texts, np.eye(60), strict=True)))
+    assert cross_validated_hits(only_by_heart, tables, (10,), recipe)[0, 0].mean() < 0.7
+
+
+def test_a_part_of_xnli_keeps_each_premise_with_its_three_hypotheses():
+    pairs = pd.DataFrame({"premise": np.arange(30) // 3})
+    assert whole_premises(pairs, 10).premise.value_counts().tolist() == [3] * 4
+    assert whole_premises(pairs, 0).equals(pairs)
+
+
+def test_mining_f1_is_a_mean_over_the_seeds():
+    perfect, half = [[1, 1], [1, 1], [1, 1]], [[1, 1], [1, 0], [1, 1]]  # accepted, right and gold pairs
+    assert MiningArm(np.array([perfect, half]), trained=True).score == pytest.approx(75)
 
 
 def test_mldoc_files_and_their_documents(tmp_path):

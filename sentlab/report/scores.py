@@ -7,6 +7,7 @@ from typing import Any
 from sentlab.report.markdown import table
 from sentlab.runner.record import cores_used
 from sentlab.studies.augsbert.tasks import TITLES, USUAL
+from sentlab.studies.laser.lab import CONTRASTIVE, NGRAMS, PAPER_LOSS
 from sentlab.studies.sbert.claims import SBERT_TABLE_1, SBERT_TABLE_2, STS_SETS
 
 Records = Mapping[tuple[str, str], dict[str, Any]]  # by the run's folder and the notebook's number
@@ -91,21 +92,36 @@ def _routes(records: Records, metric: str) -> str:
 
 
 def _encoders(records: Records) -> str:
-    trained, scored = (records["laptop", notebook]["metrics"] for notebook in ("05", "06"))
-    published = "multilingual MiniLM"
-    errors = [scored[f"tatoeba error/into English/{published}/{code}"] for code in ("es", "de", "fr")]
-    found = _under(trained, "tatoeba accuracy/") | {published: 100 - fmean(errors)}
-    columns = {
-        "XNLI, German": "XNLI/{}/de",
-        "SIB-200, German": "SIB-200/{}/de",
-        "mining F1, German": "mining F1/{}/de/ratio",
-        "mining F1, Chinese": "mining F1/{}/zh/ratio",
-    }
-    rows = [
-        (model, _signed(score), *(_score(scored, name.format(model)) for name in columns.values()))
-        for model, score in sorted(found.items(), key=lambda item: item[1])
-    ]
-    return table(("encoder", "Tatoeba", *columns), rows)
+    metrics = records["laptop", "05"]["metrics"] | records["laptop", "06"]["metrics"]
+    rows = []
+    for model in ("untrained", NGRAMS, PAPER_LOSS, CONTRASTIVE, "multilingual MiniLM"):
+        errors = _under(metrics, f"Tatoeba error/{model}/")
+        found = _under(metrics, f"tatoeba/{model}/") or {x: 100 - error for x, error in errors.items()}
+        means = [fmean(found[x] for x in ("es", "de", "fr")), fmean(found.values())]
+        abroad = [
+            [score for x, score in _under(metrics, f"{task}/{model}/").items() if x != "en"]
+            for task in ("XNLI", "SIB-200")
+        ]
+        rows.append(
+            (
+                model,
+                *map(_signed, means),
+                *(_signed(fmean(scores)) if scores else "" for scores in abroad),
+                *(_score(metrics, f"mining F1/{model}/{x}/ratio") for x in ("de", "zh")),
+            )
+        )
+    columns = "Tatoeba: es, de, fr", "Tatoeba: all", "XNLI", "SIB-200", "mining F1: de", "mining F1: zh"
+    return table(("encoder", *columns), rows)
+
+
+def _languages(records: Records) -> str:
+    metrics = records["laptop", "05"]["metrics"] | records["laptop", "06"]["metrics"]
+    pairs = _under(metrics, "pairs/for training/")
+    tasks = {"Tatoeba": "tatoeba", "XNLI": "XNLI", "SIB-200": "SIB-200"}
+    rows = [("training pairs, thousands", "", *(f"{count / 1000:.0f}" for count in pairs.values()))]
+    for title, task in tasks.items():
+        rows.append((title, *(_score(metrics, f"{task}/{PAPER_LOSS}/{x}") for x in ("en", *pairs))))
+    return table(("", "en", *pairs), rows)
 
 
 def _ablations(records: Records) -> str:
@@ -153,7 +169,11 @@ TABLES: dict[str, dict[str, Callable[[Records], str]]] = {  # by page, and the n
         "routes": lambda records: _routes(records, "average_precision"),
         "auc": lambda records: _routes(records, "partial_auc"),
     },
-    "laser": {"costs": lambda records: _costs(records, "05", "06"), "encoders": _encoders},
+    "laser": {
+        "costs": lambda records: _costs(records, "05", "06"),
+        "encoders": _encoders,
+        "languages": _languages,
+    },
     "funnel": {
         "costs": lambda records: _costs(records, "07", "08"),
         "ablations": _ablations,

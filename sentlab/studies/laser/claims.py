@@ -1,5 +1,7 @@
 """The claims of the LASER paper, and its own figures, which the notebooks show beside ours."""
 
+from statistics import fmean
+
 PAPER, FIRST_NOTEBOOK = "LASER", 5
 CLAIMS = {
     "L1": "The translation loss alone aligns languages better than no training, and than character n-grams",
@@ -76,9 +78,10 @@ NOT_BLIND: set[str] = set()
 
 def headline(metrics: dict[tuple[str, str], dict[str, float]], effects: dict[str, float]) -> str:
     """For the README, from the metrics of each (run, notebook) and the first effect of each claim."""
-    minutes = metrics["laptop", "05"]["training/the paper's loss/seconds"] / 60
-    found = metrics["laptop", "05"]["tatoeba accuracy/the paper's loss"]
+    prefix = "tatoeba/the paper's loss/"
+    found = {x.removeprefix(prefix): y for x, y in metrics["laptop", "05"].items() if x.startswith(prefix)}
     return (
-        f"after {minutes:.0f} minutes of training from scratch, the encoder finds the English translation of "
-        f"{found:.0f}% of Tatoeba's Spanish, German and French sentences"
+        f"trained from scratch, the encoder finds the English translation of {fmean(found.values()):.0f}% of "
+        f"Tatoeba's sentences in {len(found)} languages, and of "
+        f"{fmean(found[x] for x in ('es', 'de', 'fr')):.0f}% in Spanish, German and French"
     )
