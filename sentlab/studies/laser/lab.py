@@ -93,8 +93,8 @@ SETTINGS: dict[str, tuple[Any, ...]] = {  # (quick, laptop, paper, gpu)
     "layers": (1, 1, 5, 1),
     "hidden": (32, 256, 512, 512),
     "learning_rate": (1e-2, 3e-3, 1e-3, 2e-3),
-    "updates": (300, 24_000, 0, 10_000),
-    "contrastive_updates": (200, 3_000, 0, 6_000),
+    "updates": (300, 10_000, 0, 10_000),
+    "contrastive_updates": (200, 2_000, 0, 6_000),
 }
 
 
