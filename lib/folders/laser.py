@@ -8,7 +8,7 @@ from lib.engine.device import pick_device
 from lib.errors import InputError
 from lib.folders.manifest import read_json
 from lib.folders.writers import SHAPE
-from lib.laser.encoder import BiLSTM, LaserEncoder
+from lib.laser.encoder import BiLSTM, CentredBiLSTM, LaserEncoder
 from lib.laser.vocabulary import make_reader
 from lib.sbert.pooling import Pooling, max_pool
 
@@ -19,7 +19,11 @@ def load_laser(
     config = read_json(root / "laser.json")
     try:
         network = BiLSTM(*(config[name] for name in SHAPE))
-        network.load_state_dict(load_file(root / "model.safetensors"))
+        weights = load_file(root / "model.safetensors")
+        mean = weights.pop("mean", None)
+        network.load_state_dict(weights)
+        if mean is not None:
+            network = CentredBiLSTM.of(network, mean.float().view(2 * config["hidden"]))
         vocabulary = (root / "tokenizer.json").read_text(encoding="utf-8")
         reader = make_reader(vocabulary, config["max_length"] if max_length is None else max_length)
     except Exception as error:  # tokenizers raises plain Exception

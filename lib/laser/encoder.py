@@ -1,6 +1,7 @@
 """The encoder: a stacked BiLSTM, then the maximum of each feature over time."""
 
 from os import PathLike
+from typing import Self
 
 import torch
 from torch import Tensor, nn
@@ -64,6 +65,22 @@ class BiLSTM(nn.Module):
             with lstm_precision(ids.device):
                 states = torch.cat([forwards(states)[0], reverse(backwards(reverse(states))[0])], dim=2)
         return states.masked_fill(~real[..., None], -torch.inf).max(dim=0).values
+
+
+class CentredBiLSTM(BiLSTM):
+    """Not the paper's. Less a fixed `mean`, the vectors point all ways, and their cosines spread out."""
+
+    mean: Tensor
+
+    @classmethod
+    def of(cls, network: BiLSTM, mean: Tensor) -> Self:
+        centred = cls(*network.shape).to(mean.device).train(network.training)
+        centred.load_state_dict(network.state_dict())
+        centred.register_buffer("mean", mean.clone())
+        return centred
+
+    def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
+        return super().forward(ids, lengths) - self.mean
 
 
 class LaserEncoder(SentenceEncoder):

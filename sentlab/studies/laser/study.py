@@ -11,6 +11,8 @@ import pandas as pd
 
 from lib.files import atomic
 from lib.laser.batches import upsampled
+from lib.laser.decoder import Centre
+from lib.laser.encoder import CentredBiLSTM, LaserEncoder
 from sentlab.data import parallel
 from sentlab.data.source import subset
 from sentlab.data.splits import uses_any
@@ -130,3 +132,11 @@ class Study:
         recipe = recipe_of(replace(self.design, updates=updates or self.design.updates))
         self.trial.train(self.model, self.batches, recipe, score)
         return self
+
+
+def centred(study: Study) -> LaserEncoder:
+    """An encoder of the vectors that the decoder has read: with `centre`, they lack the training mean."""
+    encoder, first = study.encoder, study.model.decoder.receive[0]
+    if not isinstance(first, Centre):
+        return encoder
+    return LaserEncoder(CentredBiLSTM.of(encoder.backbone, first.mean), encoder.reader).eval()
