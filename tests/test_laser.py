@@ -15,6 +15,7 @@ from lib import laser
 from lib.engine.text import TruncationWarning
 from lib.engine.training import train
 from lib.laser.batches import upsampled
+from lib.laser.encoder import CentredBiLSTM
 from lib.laser.objective import contrastive_loss
 from lib.laser.vocabulary import END, PAD, UNKNOWN, make_reader, token_ids
 from sentlab.data import parallel, phrasebook
@@ -191,6 +192,14 @@ def test_the_included_encoder_finds_translations_in_any_script():
     for texts in others.values():
         closeness = encoder.similarity(encoder.encode(texts), encoder.encode(english))
         assert closeness.argmax(axis=1).tolist() == [0, 1, 2]
+
+
+def test_a_centred_encoder_subtracts_its_mean_and_keeps_it_when_saved(corpus, tmp_path):
+    plain = laser_lab.build(DESIGN, corpus.train, Stages())[0].encoder
+    texts, mean = parallel.aligned(corpus.test, ["de"]).de[:5], torch.linspace(-1, 1, plain.dimension)
+    laser.LaserEncoder(CentredBiLSTM.of(plain.backbone, mean), plain.reader).save(tmp_path / "centred")
+    found = lib.load(tmp_path / "centred").encode(texts)
+    np.testing.assert_allclose(found, plain.encode(texts) - mean.numpy(), atol=1e-6)
 
 
 def test_training_aligns_languages_and_the_decoder_translates(corpus):

@@ -14,7 +14,13 @@ from sentlab.data import languages, parallel
 from sentlab.data.source import Data
 from sentlab.evaluation.bitext import MiningArm
 from sentlab.evaluation.retrieval import language_share, retrieval_hits
-from sentlab.evaluation.transfer import Documents, cross_validated_hits, features, transfer_hits, whole_premises
+from sentlab.evaluation.transfer import (
+    Documents,
+    cross_validated_hits,
+    features,
+    transfer_hits,
+    whole_premises,
+)
 from sentlab.lesson.run import Run
 from sentlab.studies.laser import benchmarks, lab
 from sentlab.studies.laser.study import Study, Text

@@ -61,6 +61,14 @@ COLOURS = {
     "with contrastive term (not the paper's)": ORANGE,
     "multilingual MiniLM": GREEN,
     "multilingual BERT": PINK,
+    "centred": PINK,
+    "centred, trained longer": RED,
+    "one target": ORANGE,
+    "three layers": ORANGE,
+    "fewer languages": ORANGE,
+    "NLI weight 1": ORANGE,
+    "NLI weight 2": GREEN,
+    "NLI weight 3": PINK,
 }
 PAPER: dict[str, Any] = {
     "marker": "D",

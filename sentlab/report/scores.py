@@ -7,7 +7,7 @@ from typing import Any
 from sentlab.report.markdown import table
 from sentlab.runner.record import cores_used
 from sentlab.studies.augsbert.tasks import TITLES, USUAL
-from sentlab.studies.laser.lab import CONTRASTIVE, NGRAMS, PAPER_LOSS
+from sentlab.studies.laser.lab import CONTRASTIVE, LONGER, NGRAMS, PAPER_LOSS
 from sentlab.studies.sbert.claims import SBERT_TABLE_1, SBERT_TABLE_2, STS_SETS
 
 Records = Mapping[tuple[str, str], dict[str, Any]]  # by the run's folder and the notebook's number
@@ -94,7 +94,7 @@ def _routes(records: Records, metric: str) -> str:
 def _encoders(records: Records) -> str:
     metrics = records["laptop", "05"]["metrics"] | records["laptop", "06"]["metrics"]
     rows = []
-    for model in ("untrained", NGRAMS, PAPER_LOSS, CONTRASTIVE, "multilingual MiniLM"):
+    for model in ("untrained", NGRAMS, PAPER_LOSS, "centred", LONGER, CONTRASTIVE, "multilingual MiniLM"):
         errors = _under(metrics, f"Tatoeba error/{model}/")
         found = _under(metrics, f"tatoeba/{model}/") or {x: 100 - error for x, error in errors.items()}
         means = [fmean(found[x] for x in ("es", "de", "fr")), fmean(found.values())]

@@ -62,7 +62,7 @@ class Design:
 
 
 PAPER_LOSS, CONTRASTIVE = "the paper's loss", "with contrastive term (not the paper's)"
-NGRAMS = "character n-grams"
+NGRAMS, LONGER = "character n-grams", "centred, trained longer"
 SMALL = Design((), batches=1, decay=True, weight_decay=0.1, gain=16, centre=True, dropout=0.0)
 BASES = {
     "quick": replace(SMALL, merges=300, embedding=32, decoder_hidden=64, batch_tokens=400, gain=4),
