@@ -180,9 +180,18 @@ def build(
         network = laser.BiLSTM(
             pieces, design.embedding, design.hidden, design.layers, design.gain, design.dropout
         )
-        sizes = 2 * design.hidden, design.embedding, design.decoder_hidden
-        aids = design.gain, design.centre, design.vector_dropout, design.word_dropout, design.shortcut
-        decoder = laser.Decoder(pieces, used, *sizes, *aids)
+        decoder = laser.Decoder(
+            pieces,
+            used,
+            vector=2 * design.hidden,
+            embedding=design.embedding,
+            hidden=design.decoder_hidden,
+            gain=design.gain,
+            centre=design.centre,
+            dropout=design.vector_dropout,
+            word_dropout=design.word_dropout,
+            shortcut=design.shortcut,
+        )
         model = laser.Translation(
             laser.LaserEncoder(network, reader), decoder, design.nli, design.contrastive
         )
