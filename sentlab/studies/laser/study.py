@@ -104,7 +104,8 @@ class Study:
             for table in (*self.corpus.dev.values(), *self.corpus.test.values())
             for text in table["english"]
         ]
-        return pairs[~self.trial.array(uses_any, pairs, [*self.sets.sentences(), *held_out])]
+        banned = self.trial.array(uses_any, pairs, [*self.sets.sentences(), *held_out])
+        return self.trial.size(pairs[~banned], pairs)  # of a probe's twelve pairs, none would be left
 
     def held_out(self, split: str, languages: Sequence[str], limit: int = 1_000) -> pd.DataFrame:
         """Sentences that exist in all of these languages, a column each. English may be among them."""
