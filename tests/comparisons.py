@@ -207,6 +207,8 @@ FLAGS = {
     "02": ["-p", "learning_rate", "2e-2"],
     # Unless it can learn its gold by heart, the offline teacher gives all pairs one score, and A2's arms tie.
     "03": ["-p", "gold_pairs", "32", "-p", "teacher_epochs", "30", "-p", "teacher_rate", "5e-3"],
+    # Fully trained, the encoder mines the sample perfectly, with a margin or without.
+    "06": ["-p", "updates", "100", "-p", "contrastive_updates", "20"],
 }
 # One expression judges these, on few items. Some tie by chance, and the rest still show a swap.
 IN_ONE_LOOP = {f"F{number}" for number in range(3, 10)}
