@@ -1,9 +1,11 @@
 import json
 import shutil
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 import torch
+from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
 from safetensors.torch import load_file, save_file
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Dense, Normalize, Pooling, Transformer
@@ -11,7 +13,7 @@ from transformers import AutoModelForSequenceClassification
 
 import lib
 from lib.engine.neighbours import top_k
-from lib.folders import writers
+from lib.folders import pretrained, writers
 from lib.folders.manifest import save_folder
 from sentlab.cli.main import main
 
@@ -248,3 +250,21 @@ def test_nan_is_never_a_vector_or_a_hit(encoder):
 def test_a_result_folder_opens_as_its_model(encoder, tmp_path):
     save_folder(tmp_path / "result", lambda root: encoder.save(root / "model"), kind="improve")
     np.testing.assert_allclose(lib.load(tmp_path / "result").encode("tea"), encoder.encode("tea"), atol=1e-6)
+
+
+@pytest.mark.parametrize("cached", [[], ["vocab.txt"]])
+def test_a_mirror_with_no_tree_of_files_still_gives_a_whole_model(cached, tmp_path, monkeypatch):
+    fetched = []
+
+    def snapshot(repository, local_files_only=False, **patterns):
+        if local_files_only or cached:
+            return tmp_path
+        missing = HfHubHTTPError("no tree", response=Mock(status_code=404, headers={}))
+        raise LocalEntryNotFoundError("no snapshot") from missing
+
+    names = ["config.json", "model.safetensors", "pytorch_model.bin", "onnx/config.json", "vocab.txt"]
+    monkeypatch.setattr(pretrained, "snapshot_download", snapshot)
+    monkeypatch.setattr(pretrained, "model_info", lambda _: Mock(siblings=[Mock(rfilename=x) for x in names]))
+    monkeypatch.setattr(pretrained, "hf_hub_download", lambda _, name: fetched.append(name))
+    assert pretrained.locate("someone/model") == tmp_path
+    assert fetched == ["model.safetensors", "vocab.txt", "config.json"]

@@ -3,14 +3,15 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
-from huggingface_hub import snapshot_download
-from huggingface_hub.utils import disable_progress_bars
+from huggingface_hub import hf_hub_download, model_info, snapshot_download
+from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
+from huggingface_hub.utils import disable_progress_bars, filter_repo_objects
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel
 
 from lib.engine.device import pick_device, seeded
@@ -20,6 +21,7 @@ from lib.engine.progress import headless
 from lib.errors import InputError
 
 MODEL_FILES = ["*.json", "*model.safetensors", "model-*.safetensors", "*vocab.txt", "*merges.txt", "*.model"]
+WANTED: dict[str, Any] = {"allow_patterns": MODEL_FILES, "ignore_patterns": ["onnx/*", "openvino/*"]}
 POSITIONS_AFTER_PAD = {"roberta", "xlm-roberta", "camembert", "mpnet"}
 INCLUDED = Path(__file__).parents[1] / "sentlab-laser"  # the one model that comes with the package
 
@@ -45,14 +47,32 @@ def locate(name_or_folder: str | os.PathLike[str]) -> Path:
     reasons = []
     for repository in [name] if "/" in name else [name, f"sentence-transformers/{name}"]:
         try:
-            return Path(
-                snapshot_download(
-                    repository, allow_patterns=MODEL_FILES, ignore_patterns=["onnx/*", "openvino/*"]
-                )
-            )
+            return _download(repository)
         except Exception as error:  # the Hub client's errors share no base class
             reasons.append(_first_line(error))
     raise InputError(f"{name!r} is not a folder, and the Hugging Face Hub did not supply it: {reasons[0]}")
+
+
+def _download(repository: str) -> Path:
+    """Some mirrors of the Hub serve a model's files, but not the tree of them that a snapshot asks for."""
+    try:
+        folder = Path(str(snapshot_download(repository, **WANTED)))
+    except LocalEntryNotFoundError as error:
+        if not (isinstance(error.__cause__, HfHubHTTPError) and error.__cause__.response.status_code == 404):
+            raise
+        return _file_by_file(repository)
+    if not (folder / "config.json").exists():  # without the tree, a half-filled cache passes for a whole one
+        with suppress(Exception):  # with no network, the cache is all there is
+            return _file_by_file(repository)
+    return folder
+
+
+def _file_by_file(repository: str) -> Path:
+    """`config.json` comes last, so a folder that has it is whole."""
+    names = [file.rfilename for file in model_info(repository).siblings or ()]
+    for name in sorted(filter_repo_objects(names, **WANTED), key=lambda name: name == "config.json"):
+        hf_hub_download(repository, name)
+    return Path(str(snapshot_download(repository, local_files_only=True, **WANTED)))
 
 
 def _first_line(error: Exception) -> str:
