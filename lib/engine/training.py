@@ -59,10 +59,11 @@ class Recipe:
     seed: int = 0
     head_factor: float = 1.0  # how many times faster a new head learns; a short run leaves it little time
     dropout: bool = True  # whatever dropout the model has; a run of one pass can do without
+    embedding_factor: float = 1.0  # how many times faster embeddings learn; most rows are seldom read
 
     def __post_init__(self) -> None:
         counts = "epochs", "steps", "batch_size", "accumulate", "evaluations"
-        for name in (*counts, "learning_rate", "head_factor", "clip"):
+        for name in (*counts, "learning_rate", "head_factor", "embedding_factor", "clip"):
             value = getattr(self, name)
             if value is not None and not value > 0:
                 raise InputError(f"{name} must be above 0, not {value}.")
@@ -84,9 +85,11 @@ def batches(examples: int, recipe: Recipe) -> Iterator[np.ndarray]:
 
 def make_optimizer(model: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
     head = set(model.new_weights() if isinstance(model, Objective) and recipe.head_factor != 1 else ())
+    factors = {m.weight: recipe.embedding_factor for m in model.modules() if isinstance(m, nn.Embedding)}
+    factors |= dict.fromkeys(head, recipe.head_factor)
     groups = []
-    for in_head, factor in ((False, 1.0), (True, recipe.head_factor)):
-        part = [p for p in model.parameters() if p.requires_grad and (p in head) == in_head]
+    for factor in dict.fromkeys((1.0, recipe.head_factor, recipe.embedding_factor)):
+        part = [p for p in model.parameters() if p.requires_grad and factors.get(p, 1.0) == factor]
         groups += [
             {
                 "params": [p for p in part if p.ndim > 1],

@@ -112,13 +112,18 @@ class Funnel(nn.Module):
             done.append(Block(states, places, attention))
         return done
 
-    def decode(self, inputs: Inputs, only: Tensor | None = None) -> Tensor:
-        """A state for every token, (B, T, width), or for the N that are true in `only`, (N, width)."""
+    def decode(self, inputs: Inputs, only: Tensor | None = None, skip_dropout: float = 0.0) -> Tensor:
+        """A state for every token, (B, T, width), or for the N that are true in `only`, (N, width).
+
+        In training, a share `skip_dropout` of the texts must do without the skip connection.
+        """
         layout, size = self.layout, inputs.ids.shape[1]
         spare = -(size - layout.separate_cls) % layout.stride  # so that the last tokens have a window
         first, *later = self.encode(inputs, size + spare)
         states = first.states
         if later:
+            if skip_dropout and self.training:
+                states = states * (torch.rand(len(states), 1, 1, device=states.device) >= skip_dropout)
             states = upsample(later[-1].states, states.shape[1], layout) + layout.skip * states
         relation = Relation(first.places, first.places, layout)
         for layer in self.decoder:

@@ -1,5 +1,6 @@
 """The paper's two pretraining objectives. An example is a row of ids: [CLS], text, [SEP]."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,19 +13,22 @@ from torch import Tensor, nn
 from lib.engine.device import autocast, device_of, evaluating, seeded
 from lib.engine.fast.pointwise import linear_cross_entropy
 from lib.engine.training import Objective
+from lib.errors import InputError
 from lib.funnel.model import Funnel, Inputs, initialise
 
 MASKED_SHARE = 0.15
 DISCRIMINATOR_WEIGHT = 50
 
 
-def choose_spans(word_starts: np.ndarray, longest: int, rng: np.random.Generator) -> np.ndarray:
-    """Which tokens to hide: spans of 1 to `longest` whole words, until 15% are hidden."""
+def choose_spans(
+    word_starts: np.ndarray, longest: int, rng: np.random.Generator, share: float = MASKED_SHARE
+) -> np.ndarray:
+    """Which tokens to hide: spans of 1 to `longest` whole words, until that `share` is hidden."""
     chosen = np.zeros(len(word_starts), bool)
     bounds = np.append(np.flatnonzero(word_starts[1:-1]) + 1, len(chosen) - 1)  # [CLS] and [SEP] stay
     odds = 1 / np.arange(2, longest + 2)  # a span of n words is drawn in proportion to 1 / (n + 1)
     spans = 1 + rng.choice(longest, len(bounds) - 1, p=odds / odds.sum())
-    left = max(1, round(MASKED_SHARE * (len(chosen) - 2)))
+    left = max(1, round(share * (len(chosen) - 2)))
     for word, span in zip(rng.permutation(len(bounds) - 1), spans, strict=True):
         tokens = slice(bounds[word], bounds[min(word + span, len(bounds) - 1)])
         if tokens.stop - tokens.start <= left and not chosen[tokens].any():
@@ -35,14 +39,30 @@ def choose_spans(word_starts: np.ndarray, longest: int, rng: np.random.Generator
 
 
 class Pretraining(Objective):
-    """`longest` counts the words in a span; 0 hides single tokens instead."""
+    """`longest` counts the words in a span; 0 hides single tokens instead. `share` of the tokens are hidden.
+
+    `skip_dropout` is not the paper's. That share of the rows reaches the decoder through the last block
+    alone, which therefore has to carry the text. In a short run it would otherwise learn to say nothing.
+    """
 
     starts_word: Tensor
     head: "WordHead"
 
-    def __init__(self, model: Funnel, tokenizer: Any, longest: int) -> None:
+    def __init__(
+        self,
+        model: Funnel,
+        tokenizer: Any,
+        longest: int,
+        share: float = MASKED_SHARE,
+        skip_dropout: float = 0.0,
+    ) -> None:
         super().__init__()
+        if not (0 < share < 1 and 0 <= skip_dropout <= 1):
+            raise InputError(
+                f"share and skip_dropout must lie between 0 and 1, not {share} and {skip_dropout}."
+            )
         self.model, self.mask_id, self.longest = model, tokenizer.mask_token_id, longest
+        self.share, self.skip_dropout = share, skip_dropout
         pieces = tokenizer.convert_ids_to_tokens(range(len(tokenizer)))
         self.register_buffer(
             "starts_word", torch.tensor([not (longest and p.startswith("##")) for p in pieces])
@@ -52,7 +72,8 @@ class Pretraining(Objective):
         """The true ids, the input and the chosen tokens: 80% of them masked, 10% random, 10% left alone."""
         ids = torch.from_numpy(np.array(rows, np.int64)).to(device_of(self))
         rng = np.random.default_rng(int(torch.randint(2**31, ())))  # follows torch's seed
-        spans = [choose_spans(row, self.longest or 1, rng) for row in self.starts_word[ids].cpu().numpy()]
+        starts = self.starts_word[ids].cpu().numpy()
+        spans = [choose_spans(row, self.longest or 1, rng, self.share) for row in starts]
         chosen, lot = (
             torch.from_numpy(np.stack(spans)).to(ids.device),
             torch.rand(ids.shape, device=ids.device),
@@ -90,13 +111,13 @@ class WordHead(nn.Module):
 
 
 class MaskedLanguageModel(Pretraining):
-    def __init__(self, model: Funnel, tokenizer: Any, longest: int = 5) -> None:
-        super().__init__(model, tokenizer, longest)
+    def __init__(self, model: Funnel, tokenizer: Any, longest: int = 5, **options: float) -> None:
+        super().__init__(model, tokenizer, longest, **options)
         self.head = WordHead(model.layout.width, model.get_parameter("words.weight"))
 
     def row_losses(self, rows: Sequence[np.ndarray] | np.ndarray) -> Tensor:
         ids, corrupted, chosen = self.corrupt(rows)
-        states = self.head.layers(self.model.decode(Inputs.whole(corrupted), only=chosen))
+        states = self.head.layers(self.model.decode(Inputs.whole(corrupted), chosen, self.skip_dropout))
         table = self.model.get_parameter("words.weight")
         losses = linear_cross_entropy(states, table, self.head.bias, ids[chosen])
         return losses.new_zeros(ids.shape).masked_scatter(chosen, losses).sum(1) / chosen.sum(1).clamp(min=1)
@@ -108,8 +129,16 @@ class MaskedLanguageModel(Pretraining):
 class Electra(Pretraining):
     """A small generator fills the gaps, and the model must say which tokens are not the originals."""
 
-    def __init__(self, model: Funnel, tokenizer: Any, longest: int = 0) -> None:
-        super().__init__(model, tokenizer, longest)
+    def __init__(
+        self,
+        model: Funnel,
+        tokenizer: Any,
+        longest: int = 0,
+        weight: float = DISCRIMINATOR_WEIGHT,
+        **options: float,
+    ) -> None:
+        super().__init__(model, tokenizer, longest, **options)
+        self.weight = weight  # of the discriminator's loss beside the generator's
         big, width = model.layout, 2 * max(1, model.layout.width // 8)
         heads = max(1, big.heads // 4)
         small = replace(big, width=width, heads=heads, head_width=width // heads, inner=big.inner // 4)
@@ -117,6 +146,11 @@ class Electra(Pretraining):
         self.generator.words = nn.Sequential(model.words, nn.Linear(big.width, width))  # one shared table
         self.head = WordHead(width, model.get_parameter("words.weight"))
         self.judge = nn.Sequential(nn.Linear(big.width, big.width), nn.GELU("tanh"), nn.Linear(big.width, 1))
+
+    def start_from(self, shares: np.ndarray) -> None:
+        """The discriminator too begins with the best constant guess."""
+        super().start_from(shares)
+        self.judge.get_parameter("2.bias").data.fill_(math.log(self.share / (1 - self.share)))
 
     def losses(self, rows: Sequence[np.ndarray] | np.ndarray) -> tuple[Tensor, Tensor]:
         """The generator's mean loss, and the discriminator's for each row."""
@@ -127,7 +161,7 @@ class Electra(Pretraining):
         odds = logits.detach().float().softmax(dim=1).cumsum(dim=1)  # no gradient passes through the draw
         drawn = torch.searchsorted(odds, torch.rand_like(odds[:, :1])).clamp(max=odds.shape[1] - 1)
         filled = ids.masked_scatter(chosen, drawn)
-        verdicts = self.judge(self.model.decode(Inputs.whole(filled)))[..., 0]
+        verdicts = self.judge(self.model.decode(Inputs.whole(filled), skip_dropout=self.skip_dropout))[..., 0]
         replaced = (filled != ids).float()  # a lucky guess counts as the original
         wrong = F.binary_cross_entropy_with_logits(verdicts, replaced, reduction="none")
         return F.cross_entropy(logits, ids[chosen]), wrong.mean(dim=1)
@@ -137,4 +171,4 @@ class Electra(Pretraining):
 
     def forward(self, rows: Sequence[np.ndarray]) -> Tensor:
         generator, discriminator = self.losses(rows)
-        return generator + DISCRIMINATOR_WEIGHT * discriminator.mean()
+        return generator + self.weight * discriminator.mean()

@@ -78,6 +78,26 @@ def _replaced(answer: Answer) -> None:
     )
 
 
+def _constant_loss(answer: Answer) -> None:
+    expect(
+        answer(0.25),
+        -(0.25 * np.log(0.25) + 0.75 * np.log(0.75)),
+        (np.log(2), "saying a half is not the best that it can do: most tokens are original"),
+        (-0.25 * np.log(0.25), "it is judged on the original tokens too"),
+        (-(0.25 * np.log2(0.25) + 0.75 * np.log2(0.75)), "that is in bits. Nats take the natural logarithm"),
+    )
+
+
+def _mean_span(answer: Answer) -> None:
+    expect(
+        answer(3),
+        23 / 13,
+        (2, "short spans are drawn more often than long ones"),
+        (23 / 12, "the odds must be scaled to sum to 1"),
+        (18 / 11, "the odds are 1 / (n + 1), not 1 / n"),
+    )
+
+
 def _answer_span(answer: Answer) -> None:
     expect(
         answer(np.array([1.0, 0, 5, 0]), np.array([0.0, 6, 1, 3])),
@@ -95,5 +115,7 @@ CHECKS: dict[str, Callable[[Answer], None]] = {
     "top_attention": _top_attention,
     "stretch": _stretch,
     "replaced": _replaced,
+    "constant_loss": _constant_loss,
+    "mean_span": _mean_span,
     "answer_span": _answer_span,
 }

@@ -1,0 +1,70 @@
+"""The tasks for a Funnel's other heads, and a Funnel that knows enough to learn them."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import lib
+from lib import funnel
+from lib.engine.device import device_of
+from lib.engine.text import TextReader
+from lib.funnel import spans
+from lib.sbert.bi_encoder import BiEncoder
+from sentlab.data.source import Data
+
+
+class Task(NamedTuple):
+    dataset: str
+    config: str | None
+    test: str  # the split. GLUE's test labels are secret.
+    cost: int  # a task of long texts gets only one in so many of the training examples
+
+
+TASKS = {
+    "MRPC": Task("glue_pairs", "mrpc", "validation", 1),
+    "RTE": Task("glue_pairs", "rte", "validation", 1),
+    "CoLA": Task("glue_single", "cola", "validation", 1),
+    "STSb": Task("stsb", None, "test", 1),
+    "RACE": Task("race", None, "test", 6),
+    "SQuAD": Task("squad", None, "validation", 4),
+}
+
+
+def examples(data: Data, name: str, train: int, test: int) -> list[list[Any]]:
+    """The training and the test examples, each with its label last. A count of 0 takes all."""
+    task = TASKS.get(name, Task(name, None, "test", 4))
+    tables = (
+        data.table(task.dataset, split, task.config, limit)
+        for split, limit in (("train", -(-train // task.cost)), (task.test, test))
+    )
+    found = [list(table.itertuples(index=False, name=None)) for table in tables]
+    if name == "RACE":
+        return [[(a, q, list(options), "ABCD".index(x)) for a, q, options, x in some] for some in found]
+    return found
+
+
+def majority(train: list[Any], test: list[Any]) -> np.ndarray:
+    """The commonest training label, for each test example."""
+    return np.full(len(test), np.bincount([example[-1] for example in train]).argmax())
+
+
+def answer_windows(reader: TextReader, train: list[Any]) -> list[spans.Window]:
+    """SQuAD's questions as `SpanFinder`'s examples. A short run has no time for windows with no answer."""
+    made = []
+    for question, passage, answers in train:
+        start = answers["answer_start"][0]
+        made += spans.windows(reader, question, passage, (start, start + len(answers["text"][0])))
+    return [window for window in made if window.answer != (0, 0)] or made
+
+
+def converted(model: str | Path, blocks: str, length: int, decoder: bool) -> tuple[funnel.Funnel, TextReader]:
+    """A trained BERT's layers, regrouped. Its embeddings and two lowest layers stay as they are."""
+    original = lib.load(model)
+    encoder = funnel.from_bert(BiEncoder(original.backbone.base_model, original.reader), blocks).backbone
+    whole = funnel.Funnel(encoder.layout, decoder).to(device_of(encoder))
+    whole.load_state_dict(encoder.state_dict(), strict=False)  # BERT has no decoder to give
+    for name, weight in whole.named_parameters():
+        weight.requires_grad_(name.startswith(("blocks", "decoder")))
+    whole.get_submodule("blocks.0")[:2].requires_grad_(False)  # type: ignore[index]
+    return whole, TextReader(original.reader.tokenizer, length)
