@@ -11,7 +11,12 @@ from sentlab.trials.verdicts import FEWEST_SEEDS, INCONCLUSIVE, REPRODUCED, Cond
 NO_VERDICT = "no verdict"
 # What format 1's records don't say.
 UNTRAINED_IN_FORMAT_1 = {"S1", "S2", "S3", "F1", "F2"}
-NOT_BLIND_IN_FORMAT_1 = NOT_BLIND | {"S5", *(f"A{n}" for n in range(1, 10)), *(f"L{n}" for n in range(1, 7))}
+NOT_BLIND_IN_FORMAT_1 = NOT_BLIND | {
+    "S5",
+    *(f"A{n}" for n in range(1, 10)),
+    *(f"L{n}" for n in range(1, 7)),
+    *(f"F{n}" for n in (*range(3, 10), 11)),
+}
 Judged = tuple[Finished, dict[str, Any]]  # a run, and one of its claims
 
 

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-import lib
 from lib import funnel
 from lib.engine.device import device_of
 from lib.engine.text import TextReader
+from lib.folders.pretrained import locate, open_backbone
 from lib.funnel import spans
 from lib.sbert.bi_encoder import BiEncoder
 from sentlab.data.source import Data
@@ -60,11 +60,12 @@ def answer_windows(reader: TextReader, train: list[Any]) -> list[spans.Window]:
 
 def converted(model: str | Path, blocks: str, length: int, decoder: bool) -> tuple[funnel.Funnel, TextReader]:
     """A trained BERT's layers, regrouped. Its embeddings and two lowest layers stay as they are."""
-    original = lib.load(model)
-    encoder = funnel.from_bert(BiEncoder(original.backbone.base_model, original.reader), blocks).backbone
+    bert, tokenizer = open_backbone(locate(model))
+    reader = TextReader(tokenizer, length)
+    encoder = funnel.from_bert(BiEncoder(bert, reader), blocks).backbone
     whole = funnel.Funnel(encoder.layout, decoder).to(device_of(encoder))
     whole.load_state_dict(encoder.state_dict(), strict=False)  # BERT has no decoder to give
     for name, weight in whole.named_parameters():
         weight.requires_grad_(name.startswith(("blocks", "decoder")))
     whole.get_submodule("blocks.0")[:2].requires_grad_(False)  # type: ignore[index]
-    return whole, TextReader(original.reader.tokenizer, length)
+    return whole, reader
