@@ -145,22 +145,30 @@ def test_a_notebooks_list_covers_its_committed_run(notebook):
 
 
 def test_chosen_notebooks_are_packed_from_a_folder_with_or_without_weights(server, tmp_path, capsys):
-    laser, funnel = (needs.of_notebook(name, "laptop") for name in ("05_laser", "08_funnel"))
-    files = {"/".join(split) + ".parquet" for split in (*laser.splits, *funnel.splits)}
+    files = {"/".join(split) + ".parquet" for split in needs.of_notebook("05_laser", "laptop").splits}
+    files |= {"ag_news/default/train.parquet", "ag_news/default/test.parquet"}  # 08's heads need weights
+    files |= {"all_nli/pair-class/train.parquet"}
     files = files - {"xnli/en/train.parquet"} | {"xnli/source.json", *(f"files/{x}" for x in BUCC_FILES)}
     files = files - {"parallel_news/en-de/train.parquet"} | {"files/newstest2012.eng"}  # both are optional
     table = pd.DataFrame({"premise": ["tea", "NA"], "hypothesis": ["sea", ""], "label": [2, 0]}).to_parquet()
-    for name in (*files, "quora/pair-class/train.parquet"):
+    left_behind = {f"stsb/default/{split}.parquet" for split in ("train", "validation", "test")}
+    for name in (
+        *files,
+        *left_behind,
+        "quora/pair-class/train.parquet",
+        "wikitext/wikitext-2-v1/train.parquet",
+    ):
         write_bytes(tmp_path / "all" / name, table if name.endswith("parquet") else b'{"note": "A part."}')
 
     def packed():
         return {path.relative_to("usb").as_posix() for path in Path("usb").rglob("*") if path.is_file()}
 
     assert main(["fetch", "05", "8", "--to", "usb", "--data", "all", "--no-models"]) == 0
-    assert {name for name in packed() if not name.startswith("models/")} == files | {"fetched.json"}
+    assert packed() == files | {"fetched.json"}
     copy, whole = Data("usb"), Data("all")
     assert copy.table("xnli", "test").equals(whole.table("xnli", "test")) and copy.used == whole.used
     assert not server.asked
+    assert main(["fetch", "08", "--to", "usb", "--data", "all", "--no-models", "--profile", "paper"]) == 0
     assert f"models/{TINY}/tokenizer.json" in packed() and not any("safetensors" in x for x in packed())
     assert "all_nli will stand in" in capsys.readouterr().err
     assert main(["fetch", "--to", "usb", "--data", "all", "--profile", "quick"]) == 0

@@ -1,5 +1,7 @@
 """Pretraining, the heads and their metrics."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -8,7 +10,8 @@ from transformers import AutoTokenizer
 from lib import funnel
 from lib.engine.text import TextReader
 from lib.engine.training import Recipe, train
-from lib.funnel import Funnel, Layout, spans
+from lib.errors import InputError
+from lib.funnel import Funnel, Inputs, Layout, spans
 from lib.funnel.pretraining import choose_spans
 from sentlab.evaluation.answers import exact_match, overlap_f1
 from sentlab.studies.funnel import order, prose
@@ -56,6 +59,34 @@ def test_pretraining_lowers_the_held_out_loss(objective, model, tokenizer, rows)
     assert np.array_equal(before, learner.held_out(rows))
     train(learner, rows, RECIPE)
     assert learner.held_out(rows).mean() < 0.6 * before.mean()
+
+
+def test_another_share_is_hidden_and_an_impossible_one_refused(model, tokenizer, rows):
+    chosen = funnel.MaskedLanguageModel(model, tokenizer, 0, share=0.4).corrupt(rows)[2]
+    assert set(chosen.sum(dim=1).tolist()) == {8}
+    for options in ({"share": 0}, {"share": 15}, {"skip_dropout": -0.1}):
+        with pytest.raises(InputError, match="between 0 and 1"):
+            funnel.Electra(model, tokenizer, **options)
+
+
+def test_skip_dropout_takes_the_skip_from_whole_rows_and_only_in_training(model, rows):
+    inputs = Inputs.whole(torch.tensor(rows[:1]).long().repeat(200, 1))
+    without = Funnel(replace(model.layout, skip=False), True)
+    without.load_state_dict(model.state_dict())
+    mixed, whole = model.decode(inputs, skip_dropout=0.25), model.decode(inputs)
+    kept, dropped = ((mixed - x).abs().amax(dim=(1, 2)) < 1e-5 for x in (whole, without.decode(inputs)))
+    assert (kept ^ dropped).all() and 30 < dropped.sum() < 70
+    torch.testing.assert_close(model.eval().decode(inputs, skip_dropout=1.0), whole, atol=1e-5, rtol=0)
+
+
+def test_electra_weights_its_discriminator_and_starts_it_at_the_share(model, tokenizer, rows):
+    electra = funnel.Electra(model, tokenizer, weight=3, share=0.2)
+    electra.start_from(np.full(len(tokenizer), 1 / len(tokenizer)))
+    assert electra.judge[-1].bias.sigmoid().item() == pytest.approx(0.2)
+    torch.manual_seed(1)
+    generator, discriminator = electra.losses(rows)
+    torch.manual_seed(1)
+    torch.testing.assert_close(electra(rows), generator + 3 * discriminator.mean())
 
 
 def test_electras_generator_is_a_quarter_as_wide_and_shares_its_table(model, tokenizer, rows):

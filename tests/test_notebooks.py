@@ -83,6 +83,18 @@ def test_the_released_lessons_exercises_on_laser_are_still_marked():
     assert feedback(merge_once) == feedback(ratio_margin) == "Correct."
 
 
+def test_the_released_lessons_exercises_on_the_funnel_are_still_marked():
+    def stretch(last, first, stride):
+        return np.concatenate([last[:1], np.repeat(last[1:], stride)]) + first
+
+    def replaced(original, places, guesses):
+        filled = original.copy()
+        filled[places] = guesses
+        return (filled != original).astype(int)
+
+    assert feedback(stretch) == feedback(replaced) == "Correct."
+
+
 def cosines(u, v):
     return torch.cosine_similarity(u[:, None], v[None], dim=2)
 
@@ -119,6 +131,8 @@ def argmax(matrix):
         ("leaking_pairs", lambda train, test: [i for i, p in enumerate(test) if p in train], "whole pairs"),
         ("remove_means", lambda x, languages: x - x.mean(0), "Each has its own"),
         ("agreed_pairs", lambda scores: list(enumerate(scores.argmax(1))), "prefers source 0"),
+        ("constant_loss", lambda share: -share * np.log(share), "original tokens too"),
+        ("mean_span", lambda longest: (1 + longest) / 2, "short spans"),
         ("features", lambda u, v: torch.cat([u, v, u - v], 1), "absolute value"),
         ("regression_loss", lambda u, v, s: (torch.cosine_similarity(u, v) - s).square().mean(), "reach 5"),
         ("regression_loss", lambda u, v, s: ((u * v).sum(1) - s / 5).square().mean(), "dot product"),

@@ -48,6 +48,16 @@ def test_a_new_head_learns_faster_by_its_factor(tiny, pairs):
     assert moved == pytest.approx([1e-2, 1e-3], rel=0.01)
 
 
+def test_embeddings_learn_faster_by_their_factor(tiny, pairs):
+    objective = Classification(lib.load(tiny()))
+    watched = objective.encoder.backbone.embeddings.position_embeddings.weight, objective.classifier.weight
+    before = [weight.detach().clone() for weight in watched]
+    recipe = Recipe(steps=1, learning_rate=1e-3, embedding_factor=5, head_factor=2, weight_decay=0)
+    train(objective, [(a, b, i % 3) for i, (a, b, _) in enumerate(pairs)], recipe)
+    moved = [float((weight.detach() - old).abs().max()) for weight, old in zip(watched, before, strict=True)]
+    assert moved == pytest.approx([5e-3, 2e-3], rel=0.01)
+
+
 def test_a_recipe_without_dropout_equals_a_model_without_it(tiny, pairs):
     switched_off, removed = Regression(lib.load(tiny())), without_dropout(tiny())
     train(switched_off, pairs, replace(RECIPE, dropout=False))

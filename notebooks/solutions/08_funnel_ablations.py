@@ -3,14 +3,13 @@
 import numpy as np
 
 
-def stretch(last, first, stride):
-    return np.concatenate([last[:1], np.repeat(last[1:], stride)]) + first
+def constant_loss(share):
+    return -(share * np.log(share) + (1 - share) * np.log(1 - share))
 
 
-def replaced(original, places, guesses):
-    filled = original.copy()
-    filled[places] = guesses
-    return (filled != original).astype(int)
+def mean_span(longest):
+    words = np.arange(1, longest + 1)
+    return np.average(words, weights=1 / (words + 1))
 
 
 def answer_span(starts, ends):

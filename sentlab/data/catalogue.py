@@ -46,14 +46,14 @@ CATALOGUE = {
     "glue_pairs": Entry(
         "nyu-mll/glue",
         DUPLICATES,
-        "Dolan & Brockett 2005; Wang et al. 2018",
+        "Dolan & Brockett 2005; Dagan et al. 2006; Wang et al. 2018",
         config="mrpc",
         classes=2,
     ),
     "glue_single": Entry(
         "nyu-mll/glue",
         ("sentence", "label"),
-        "Socher et al. 2013; Wang et al. 2018",
+        "Socher et al. 2013; Warstadt et al. 2019; Wang et al. 2018",
         config="sst2",
         classes=2,
     ),

@@ -129,12 +129,13 @@ def _ablations(records: Records) -> str:
     rows = [
         (
             arm,
-            *(_score(metrics, f"{arm}/{task}") for task in ("AG News", "SST-2", "mean")),
+            *(_score(metrics, f"{arm}/{task}") for task in ("topic", "word order", "mean")),
+            f"{metrics[f'{arm}/held-out loss']:.2f}",
             _score(metrics, f"converted/{arm}"),
         )
-        for arm in (name.removesuffix("/AG News") for name in metrics if name.endswith("/AG News"))
+        for arm in (name.removesuffix("/topic") for name in metrics if name.endswith("/topic"))
     ]
-    return table(("arm", "AG News", "SST-2", "mean", "converted encoder, STSb"), rows)
+    return table(("arm", "topic", "word order", "mean", "held-out loss", "proxy"), rows)
 
 
 def _heads(records: Records) -> str:
@@ -147,13 +148,16 @@ def _heads(records: Records) -> str:
 
 
 def _conversion(records: Records) -> str:
-    metrics = records["laptop_experiments-conversion", "07"]["metrics"]
-    speeds = {model: f"{speed:.2f}×" for model, speed in _under(metrics, "conversion/speed/").items()}
+    metrics, kinds = _under(records["laptop", "07"]["metrics"], "conversion/"), ("sentences", "articles")
+
+    def cells(kind: str, model: str) -> tuple[str, str]:
+        return _score(metrics, f"{kind}/score/{model}"), f"{metrics[f'{kind}/speed/{model}']:.2f}×"
+
     rows = [
-        (model, _signed(score), speeds.get(model, ""))
-        for model, score in _under(metrics, "conversion/test/").items()
+        (model, *(cell for kind in kinds for cell in cells(kind, model)))
+        for model in _under(metrics, "sentences/score/")
     ]
-    return table(("model", "STSb test, Spearman × 100", "speed"), rows)
+    return table(("model", "SICK-R, Spearman × 100", "speed", "RACE, right article first (%)", "speed"), rows)
 
 
 TABLES: dict[str, dict[str, Callable[[Records], str]]] = {  # by page, and the name of its marked block

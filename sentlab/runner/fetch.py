@@ -6,6 +6,7 @@ import sys
 import tempfile
 import zipfile
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -165,11 +166,14 @@ def _copy_data(folder: Folder, wanted: needs.Needs, source: Path) -> None:
         folder.get(item, partial(copy, item))
 
 
-def _wanted(profile: str, notebooks: Sequence[str]) -> needs.Needs:
+def _wanted(profile: str, notebooks: Sequence[str], weights: bool) -> needs.Needs:
     found = {name: needs.of_notebook(jobs.find(name).stem, profile) for name in notebooks or jobs.lessons()}
     if unknown := [name for name in notebooks if found[name] is None]:
         raise InputError(f"{unknown[0]} belongs to no study, so what it reads is unknown.")
-    each = list(filter(None, found.values()))
+    each = [
+        replace(one, splits=[split for split in one.splits if weights or split not in one.only_with_weights])
+        for one in filter(None, found.values())
+    ]
 
     def joined(field: str) -> list[Any]:
         return list(dict.fromkeys(thing for one in each for thing in getattr(one, field)))
@@ -188,7 +192,7 @@ def _wanted(profile: str, notebooks: Sequence[str]) -> needs.Needs:
 def run(
     root: Path, profile: str, notebooks: Sequence[str] = (), data: str = "hub", weights: bool = True
 ) -> int:
-    wanted, source = _wanted(profile, notebooks), location.resolve(data)
+    wanted, source = _wanted(profile, notebooks, weights), location.resolve(data)
     if source in ("sample", str(root.resolve())):
         raise InputError("--data must be hub, or a data folder other than the one to fill.")
     try:

@@ -19,6 +19,7 @@ class Needs:
     by_hand: Sequence[str] = ()
     stand_ins: Mapping[Split, Split] = field(default_factory=dict)  # read where a data folder lacks the key
     optional: Sequence[str] = ()  # a data folder's files that are copied if they are there, and not missed
+    only_with_weights: Sequence[Split] = ()  # those of `splits` that are of no use without `models`
 
 
 def models(profile: str) -> list[str]:

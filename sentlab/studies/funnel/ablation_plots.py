@@ -55,8 +55,16 @@ def collapse(curves: pd.DataFrame, arms: Sequence[str]) -> Figure:
     """The last block's varying share, beside the loss that gives no sign of it."""
     curves = curves[curves["arm"].isin(arms) & (curves["name"] == "pretraining")]
     figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3.6), sharex=True)
-    lines = {"x": "update", "y": "value", "hue": "arm", "units": "seed", "estimator": None, "alpha": 0.8}
-    lines |= {"hue_order": arms, "palette": palette(arms)}
+    lines = {
+        "x": "update",
+        "y": "value",
+        "hue": "arm",
+        "units": "seed",
+        "estimator": None,
+        "alpha": 0.8,
+        "hue_order": arms,
+        "palette": palette(arms),
+    }
     sns.lineplot(curves[curves["kind"] == CURVE], ax=left, **lines)
     sns.lineplot(_smoothed(curves, 20), ax=right, legend=False, **lines)
     left.set(ylabel="share of its energy that varies", ylim=(0, 1), title="The last block")
