@@ -151,7 +151,7 @@ def test_chosen_notebooks_are_packed_from_a_folder_with_or_without_weights(serve
     files = files - {"xnli/en/train.parquet"} | {"xnli/source.json", *(f"files/{x}" for x in BUCC_FILES)}
     files = files - {"parallel_news/en-de/train.parquet"} | {"files/newstest2012.eng"}  # both are optional
     table = pd.DataFrame({"premise": ["tea", "NA"], "hypothesis": ["sea", ""], "label": [2, 0]}).to_parquet()
-    left_behind = {f"stsb/default/{split}.parquet" for split in ("train", "validation", "test")}
+    left_behind = {"/".join(split) + ".parquet" for split in needs.of_notebook("08_funnel", "laptop").splits}
     for name in (
         *files,
         *left_behind,

@@ -62,11 +62,14 @@ def test_a_silenced_block_says_one_thing_and_recovers(model):
 
 def test_a_converted_flat_model_gives_berts_states_and_trains_its_upper_layers(tmp_path):
     bert = AutoModel.from_pretrained(tiny_bert(tmp_path))
-    model, reader = heads.converted(tiny_bert(tmp_path), "L6", 32, decoder=False)
+    layers = bert.config.num_hidden_layers
+    model, reader = heads.converted(tiny_bert(tmp_path), f"L{layers}", 32, decoder=False)
     ids = torch.tensor([reader.tokenizer.encode("a red kite")])
     torch.testing.assert_close(model(Inputs.whole(ids)), bert(ids)[0][:, 0], atol=1e-4, rtol=0)
-    learning = {name[:10] for name, weight in model.named_parameters() if weight.requires_grad}
-    assert learning == {f"blocks.0.{layer}" for layer in range(2, 6)}
+    learning = {
+        ".".join(name.split(".")[:3]) for name, weight in model.named_parameters() if weight.requires_grad
+    }
+    assert learning == {f"blocks.0.{layer}" for layer in range(2, layers)}
 
 
 def test_the_trivial_label_comes_from_training():
