@@ -16,6 +16,7 @@ from lib.engine.checkpoint import History
 from sentlab.lesson import plots
 from sentlab.studies.augsbert import domain_plots, sampling_plots
 from sentlab.studies.augsbert import plots as silver_plots
+from sentlab.studies.funnel import ablation_plots
 from sentlab.studies.funnel import plots as funnel_plots
 from sentlab.studies.laser import plots as laser_plots
 from sentlab.studies.sbert import plots as sbert_plots
@@ -266,3 +267,18 @@ def test_each_route_has_a_panel_with_its_own_labels_and_scores():
     assert {bar for bar in bars if bar[2]} == {(0, blue, 50), (1, blue, 50), (0, orange, 100)}
     scores = {"a": {"adapted": Arm([1, 0, 0, 0])}, "b": {"adapted": Arm([1, 1, 1, 0])}}
     assert [words(axes.texts) for axes in panels(domain_plots.routes(scores, "%"))] == [["25.0"], ["75.0"]]
+
+
+def test_the_funnels_ablations_have_a_zero_line_and_each_loss_on_its_own_row():
+    accuracy = {"masks": around(-3), "flat": around(2)}
+    left, right = panels(ablation_plots.gaps(accuracy, {"flat": Estimate(0.2, 0.1, 0.4)}, {}))
+    assert intervals(right).tolist() == [[[10, 1], [40, 1]]]
+    for axes in (left, right):
+        assert any(list(line.get_xdata()) == [0, 0] for line in axes.lines)
+
+
+def test_seeds_that_learn_and_seeds_that_fail_are_not_averaged():
+    rows = [("a", seed, "loss", "training", x, 0.7 - 0.3 * seed * x) for seed in (0, 1) for x in (0, 2)]
+    table = pd.DataFrame(rows, columns=["arm", "seed", "kind", "name", "update", "value"])
+    (axes,) = panels(ablation_plots.each_seed(table, "loss"))
+    np.testing.assert_allclose(curves(axes), [[0.7, 0.7], [0.7, 0.1]])
