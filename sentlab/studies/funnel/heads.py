@@ -1,5 +1,6 @@
 """The tasks for a Funnel's other heads, and a Funnel that knows enough to learn them."""
 
+import math
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,29 +19,31 @@ class Task(NamedTuple):
     dataset: str
     config: str | None
     test: str  # the split. GLUE's test labels are secret.
-    cost: int  # a task of long texts gets only one in so many of the training examples
+    share: float  # of the training examples that were asked for: fewer of long texts, more of short ones
 
 
 TASKS = {
     "MRPC": Task("glue_pairs", "mrpc", "validation", 1),
     "RTE": Task("glue_pairs", "rte", "validation", 1),
-    "CoLA": Task("glue_single", "cola", "validation", 1),
+    "CoLA": Task("glue_single", "cola", "validation", 3),
     "STSb": Task("stsb", None, "test", 1),
-    "RACE": Task("race", None, "test", 6),
-    "SQuAD": Task("squad", None, "validation", 4),
+    "RACE": Task("race", None, "test", 1 / 6),
+    "SQuAD": Task("squad", None, "validation", 1 / 4),
 }
 
 
 def examples(data: Data, name: str, train: int, test: int) -> list[list[Any]]:
     """The training and the test examples, each with its label last. A count of 0 takes all."""
-    task = TASKS.get(name, Task(name, None, "test", 4))
+    task = TASKS.get(name, Task(name, None, "test", 1 / 4))
     tables = (
         data.table(task.dataset, split, task.config, limit)
-        for split, limit in (("train", -(-train // task.cost)), (task.test, test))
+        for split, limit in (("train", math.ceil(train * task.share)), (task.test, test))
     )
     found = [list(table.itertuples(index=False, name=None)) for table in tables]
     if name == "RACE":
         return [[(a, q, list(options), "ABCD".index(x)) for a, q, options, x in some] for some in found]
+    if name == "CoLA":  # seven in ten are acceptable, and a short run would learn to accept them all
+        found[0] += [example for example in found[0] if example[-1] == 0]
     return found
 
 
