@@ -75,7 +75,9 @@ NOT_BLIND: set[str] = set()
 
 def headline(metrics: dict[tuple[str, str], dict[str, float]], effects: dict[str, float]) -> str:
     """For the README, from the metrics of each (run, notebook) and the first effect of each claim."""
+    ours = metrics["laptop", "08"]
     return (
-        f"a Funnel of twelve layers in three blocks trains {effects['F2']:.1f}× as fast as "
-        "a standard Transformer of twelve"
+        f"a Funnel of twelve layers in three blocks trains {effects['F2']:.1f}× as fast as a standard "
+        f"Transformer of twelve, and minutes of pretraining lift a small one from "
+        f"{ours['no pretraining/mean']:.0f}% to {ours['baseline/mean']:.0f}% on two tasks"
     )
