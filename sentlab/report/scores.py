@@ -160,6 +160,17 @@ def _conversion(records: Records) -> str:
     return table(("model", "SICK-R, Spearman × 100", "speed", "RACE, right article first (%)", "speed"), rows)
 
 
+def _conversion_gaps(records: Records) -> str:
+    metrics = _under(records["laptop", "07"]["metrics"], "conversion/")
+
+    def gap(name: str) -> str:
+        return "{} [{}, {}]".format(*(_score(metrics, f"{name}/{part}") for part in ("value", "low", "high")))
+
+    pairs = [name.removesuffix("/value") for name in _under(metrics, "sentences/") if name.endswith("/value")]
+    rows = [(pair, gap(f"sentences/{pair}"), gap(f"articles/{pair}")) for pair in pairs]
+    return table(("Funnel − flat", "SICK-R", "RACE"), rows)
+
+
 TABLES: dict[str, dict[str, Callable[[Records], str]]] = {  # by page, and the name of its marked block
     "sbert": {
         "costs": lambda records: _costs(records, "01", "02"),
@@ -183,6 +194,7 @@ TABLES: dict[str, dict[str, Callable[[Records], str]]] = {  # by page, and the n
         "ablations": _ablations,
         "heads": _heads,
         "conversion": _conversion,
+        "gaps": _conversion_gaps,
     },
 }
 
