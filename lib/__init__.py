@@ -4,9 +4,8 @@ Importing this package is instant: torch is loaded only when a model is.
 """
 
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from lib import aliases
 from lib.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,7 +14,15 @@ if TYPE_CHECKING:
 
 __all__ = ["InputError", "load", "read_pairs"]  # noqa: F822
 __version__ = "0.1.0"
-__getattr__ = aliases.moved_from(__name__)
+
+
+def __getattr__(name: str) -> Any:
+    """`read_pairs` lives with the other readers of files. It is the one link from `lib` to `sentlab`."""
+    if name == "read_pairs":
+        from sentlab import read_pairs
+
+        return read_pairs
+    raise AttributeError(f"module 'lib' has no attribute {name!r}")
 
 
 def load(

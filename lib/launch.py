@@ -2,10 +2,6 @@
 
 import os
 
-from lib import aliases
-
-__getattr__ = aliases.moved_from(__name__)
-
 
 def count() -> int:
     return int(os.environ.get("WORLD_SIZE") or 1)

@@ -8,6 +8,7 @@ from sentence_transformers.sentence_transformer import losses
 from transformers import AutoModelForSequenceClassification
 
 from lib import sbert
+from lib.folders.sbert import load_cross_encoder
 
 
 @pytest.fixture
@@ -54,7 +55,7 @@ def test_triplet(encoder, oracle, pairs):
 
 def test_pair_scoring(tiny, pairs):
     folder = tiny("bert", AutoModelForSequenceClassification)
-    ours, oracle = sbert.load_cross_encoder(folder), CrossEncoder(folder, device="cpu").eval()
+    ours, oracle = load_cross_encoder(folder), CrossEncoder(folder, device="cpu").eval()
     a, b, labels = map(list, zip(*pairs, strict=True))
     theirs = BinaryCrossEntropyLoss(oracle)([a, b], torch.tensor(labels))
     assert_same(sbert.PairScoring(ours)(pairs), theirs, ours, oracle)

@@ -1,6 +1,5 @@
 """Sentence-BERT (Reimers & Gurevych, 2019)."""
 
-from lib import aliases
 from lib.sbert.bi_encoder import BiEncoder
 from lib.sbert.cross_encoder import CrossEncoder
 from lib.sbert.objectives import FEATURES, Classification, PairScoring, Regression, Triplet
@@ -13,6 +12,4 @@ __all__ = [
     "PairScoring",
     "Regression",
     "Triplet",
-    "load_cross_encoder",  # noqa: F822
 ]
-__getattr__ = aliases.moved_from(__name__)

@@ -132,6 +132,12 @@ class Run:
         return not self.replay and (self.data.kind == "sample" or self.offline)
 
     @property
+    def is_reference(self) -> bool:
+        """Whether the results are the committed reference's own, so that sentences about those hold."""
+        changed = set(self._changes) - {"experiments"}
+        return self.replay and not changed and not os.environ.get("SENTLAB_REFERENCE")
+
+    @property
     def _folder(self) -> str:
         return folder_name(self.profile, self._changes)
 

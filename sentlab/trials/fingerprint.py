@@ -30,7 +30,6 @@ from sentlab.trials import code
 ROOT = Path(__file__).parents[2]
 # These move results about but never change one.
 PLUMBING = {
-    "lib.aliases",
     "lib.errors",
     "lib.files",
     "lib.launch",
