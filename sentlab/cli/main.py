@@ -5,7 +5,7 @@ import sys
 
 from lib import __version__, launch
 from lib.errors import InputError, JobFailed
-from sentlab.cli import course, own_files
+from sentlab.cli import course, own_files, own_pairs
 from sentlab.cli.arguments import Parser
 
 # oneDNN keeps a compiled kernel for each size of batch, and a long file would fill 400 MB with them.
@@ -17,6 +17,7 @@ def make_parser() -> Parser:
     parser.add_argument("--version", action="version", version=f"sentlab {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     course.add_commands(commands)
+    own_pairs.add_commands(commands)
     own_files.add_commands(commands)
     return parser
 

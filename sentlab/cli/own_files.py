@@ -1,4 +1,4 @@
-"""The commands for a user's own files: improve, encode, search and mine."""
+"""The commands for a user's own texts: encode, search and mine."""
 
 import argparse
 import importlib
@@ -13,7 +13,7 @@ from typing import Any
 from lib import launch
 from lib.errors import InputError
 from sentlab.cli.arguments import count, number, path
-from sentlab.workbench import PROBES, STUDENT, TEACHER
+from sentlab.workbench import PROBES
 
 MODEL = "a model's folder, or its name on the Hugging Face Hub"
 INT8 = "encode in 8-bit integers on the CPU: faster, and slightly less exact"
@@ -22,50 +22,8 @@ HEADER = "the number of the row that names the columns, or none (default: detect
 
 
 def add_commands(commands: Any) -> None:
-    _add_improve(commands)
     _add_encode_and_search(commands)
     _add_mine(commands)
-
-
-def _add_improve(commands: Any) -> None:
-    improve = commands.add_parser(
-        "improve",
-        help="train an encoder on your pairs, and say whether it is better",
-        description="Audit, split, train, judge and export. An interrupted run continues when started again.",
-        epilog="example: sentlab improve pairs.xlsx --check",
-    )
-    add = improve.add_argument
-    add(
-        "pairs",
-        metavar="PAIRS",
-        type=path,
-        help="two texts a row, with or without a label: CSV, TSV, XLSX, JSONL, Parquet",
-    )
-    add("--model", metavar="M", default=STUDENT, help=f"{MODEL} (default: %(default)s)")
-    add("--text-a", metavar="C", help="the first texts or questions: a column's name, or its number from 1")
-    add("--text-b", metavar="C", help="the second texts or answers")
-    add("--label", metavar="C", help="the labels, or none if every pair is a match")
-    add(
-        "--group",
-        metavar="C",
-        help="pairs with one value here, such as a topic, stay on one side of the split",
-    )
-    add("--scale", metavar="LOW-HIGH", help="of the labels, such as 0-5")
-    add("--labels", metavar="WORD=VALUE,...", help="what label words mean, such as bad=0,good=1")
-    add("--sheet", metavar="NAME", help="of a workbook with several")
-    add("--header", metavar="ROW", help=HEADER)
-    add("--encoding", metavar="NAME", help=ENCODING)
-    add("--test", metavar="FILE", type=path, help="your own test pairs, with the same columns")
-    add("--unlabelled", metavar="FILE", type=path, help="more texts of your domain, for the teacher to label")
-    add("--teacher", metavar="M", default=TEACHER, help="a pair scorer (default: %(default)s)")
-    add("--no-teacher", dest="teacher", action="store_const", const=None, help="train on your pairs alone")
-    add("--all-layers", action="store_true", help="freeze no layer: slower, and it may gain more")
-    add("--train-on-all", action="store_true", help="after a gain, train the winner on all the pairs too")
-    add("--out", metavar="DIR", type=path, help="(default: the file's name with -improved)")
-    add("--overwrite", action="store_true", help="replace an earlier result in DIR")
-    add("--check", action="store_true", help="stop after the audit")
-    add("--json", action="store_true", help="print one JSON object; all else goes to standard error")
-    improve.set_defaults(act=partial(_work, "improve", "run"))
 
 
 def _add_encode_and_search(commands: Any) -> None:
@@ -88,7 +46,7 @@ def _add_encode_and_search(commands: Any) -> None:
         command.add_argument("--header", metavar="ROW", help=HEADER)
         command.add_argument("--encoding", metavar="NAME", help=ENCODING)
         command.add_argument("--int8", action="store_true", help=INT8)
-        command.set_defaults(act=partial(_work, "vectors", name))
+        command.set_defaults(act=partial(work, "vectors", name))
 
 
 def _add_mine(commands: Any) -> None:
@@ -119,7 +77,7 @@ def _add_mine(commands: Any) -> None:
     cut = mine.add_mutually_exclusive_group()
     cut.add_argument("--threshold", type=number, help="the lowest score to keep (default: keep all)")
     cut.add_argument("--gold", type=path, metavar="FILE", help="true pairs, to tune a threshold and score it")
-    mine.set_defaults(act=partial(_work, "mine", "run"))
+    mine.set_defaults(act=partial(work, "mine", "run"))
 
 
 def join() -> None:
@@ -128,7 +86,7 @@ def join() -> None:
     processes.join()
 
 
-def _work(module: str, function: str, options: argparse.Namespace) -> int:
+def work(module: str, function: str, options: argparse.Namespace) -> int:
     """Imported only now, so that --help and a mistyped flag answer at once."""
     warnings.showwarning = lambda message, *_, **__: print(f"sentlab: {message}", file=sys.stderr)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the user's script
