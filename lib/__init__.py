@@ -33,6 +33,8 @@ def load(
     max_length: int | None = None,
     device: str | None = None,
     int8: bool = False,
+    query_prompt: str | None = None,
+    document_prompt: str | None = None,
 ) -> "SentenceEncoder":
     """Open a BERT-like, sentence-transformers, LASER or Funnel model from the Hub or a folder.
 
@@ -40,6 +42,7 @@ def load(
     `max_length` (in tokens) override the model's own settings; a plain BERT gets mean pooling.
     `layers` keeps only the first so many layers.
     `int8` makes a BERT-like model encode faster on the CPU, and slightly less exactly.
+    `query_prompt` and `document_prompt` go before the two sides of a search, in place of the model's own.
     """
     from lib.folders.funnel import load_funnel
     from lib.folders.laser import load_laser
@@ -51,12 +54,12 @@ def load(
     if int8:
         if device not in (None, "cpu"):
             raise InputError(f"int8 runs on the CPU, not on {device!r}.")
-        return Int8Encoder(
-            load(name_or_folder, pooling=pooling, layers=layers, max_length=max_length, device="cpu")
-        )
+        device = "cpu"
     root = whole_model(locate(name_or_folder))
     kind = kind_of(root)
     opener = load_laser if kind == "laser" else load_funnel if kind == "funnel" else load_encoder
     encoder = opener(root, pooling, layers, max_length, device)
     check_weights(encoder, root)
-    return encoder
+    if query_prompt is not None or document_prompt is not None:
+        encoder.set_prompts(query_prompt, document_prompt)
+    return Int8Encoder(encoder) if int8 else encoder

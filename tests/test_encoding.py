@@ -195,3 +195,16 @@ def test_cuda_agrees_with_the_cpu(tiny, encoder, texts):
     on_gpu, expected = lib.load(tiny(), device="cuda"), encoder.encode(texts)
     np.testing.assert_allclose(on_gpu.encode(texts), expected, atol=1e-4)
     assert encoder.similarity(on_gpu.encode(texts, mixed_precision=True), expected).diagonal().min() > 0.99
+
+
+def test_prompts_can_be_given_and_are_saved(tiny, encoder, tmp_path):
+    lib.load(tiny(), query_prompt="ask ", document_prompt="say ").save(tmp_path / "model")
+
+    def sides(**prompts):
+        model = lib.load(tmp_path / "model", **prompts)
+        return [side.encode("tea") for side in (model.for_queries(), model.for_documents(), model)]
+
+    np.testing.assert_allclose(sides(), encoder.encode(["ask tea", "say tea", "tea"]), atol=1e-5)
+    np.testing.assert_allclose(sides(query_prompt=""), encoder.encode(["tea", "say tea", "tea"]), atol=1e-5)
+    oracle = SentenceTransformer(str(tmp_path / "model"), device="cpu")
+    np.testing.assert_allclose(oracle.encode_document("tea"), encoder.encode("say tea"), atol=1e-5)

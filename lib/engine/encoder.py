@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from typing import Self
@@ -15,6 +15,8 @@ from lib.engine.measures import all_against_all, row_by_row
 from lib.engine.model import TextModel
 from lib.engine.text import as_pairs, as_texts
 from lib.errors import InputError
+
+DOCUMENT_PROMPTS = ("document", "passage", "corpus")  # the names that folders give it
 
 
 @dataclass(frozen=True)
@@ -39,12 +41,26 @@ class SentenceEncoder(TextModel):
         """For a query and for a document. A model that names neither uses its default for both."""
         prompts = self.usage.prompts
         query = prompts.get("query", "")
-        document = next(filter(None, map(prompts.get, ("document", "passage", "corpus"))), "")
+        document = next(filter(None, map(prompts.get, DOCUMENT_PROMPTS)), "")
         if not (query or document):
             return self.reader.prefix, self.reader.prefix
         if not self.usage.pool_prompt:
             raise InputError("This model's pooling leaves out its prompts, which is not supported.")
         return query, document
+
+    def set_prompts(self, query: str | None, document: str | None) -> None:
+        """Replace the model's own prompts for searching. None keeps one, and "" removes it."""
+        if query is None or document is None:
+            own_query, own_document = self.search_prompts()
+            query = own_query if query is None else query
+            document = own_document if document is None else document
+        query, document = as_texts([query, document])
+        prompts, default = self.usage.prompts | {"query": query, "document": document}, None
+        prompts |= {name: document for name in DOCUMENT_PROMPTS if name in prompts}
+        if query or document:
+            default = self.usage.default_prompt
+        self.reader.prefix = prompts[default] if default else ""
+        self.adopt(replace(self.usage, prompts=prompts, default_prompt=default))
 
     def with_prompt(self, prompt: str) -> Self:
         """The same weights, with this in place of the default prompt."""

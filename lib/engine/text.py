@@ -1,9 +1,12 @@
 """From whatever holds the caller's texts to token ids."""
 
+import unicodedata
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
+import numpy as np
 import xxhash
 from tokenizers import Tokenizer
 
@@ -41,6 +44,17 @@ def as_pairs(texts_a: Iterable[str], texts_b: Iterable[str]) -> list[tuple[str, 
     return list(zip(left, right, strict=True))
 
 
+def blocks(texts: Iterable[str], size: int) -> Iterator[list[str]]:
+    rest = iter(texts)
+    while block := list(islice(rest, size)):
+        yield block
+
+
+def _substance(text: str) -> int:
+    """How many characters are neither spaces nor punctuation, which every tokenizer reads."""
+    return sum(unicodedata.category(character)[0] not in "ZPC" for character in text)
+
+
 class TextReader:
     """A transformers tokenizer with a fixed length limit, and no padding."""
 
@@ -70,6 +84,36 @@ class TextReader:
         encodings = self._backend.encode_batch_fast([self._prepare(text) for text in texts])
         cut = sum(len(e) == self.max_length and bool(e.overflowing) for e in encodings)
         return [Tokens(e.ids, e.type_ids) for e in encodings], cut
+
+    def _unknown(self, texts: Iterable[str]) -> Iterator[tuple[str, list[str]]]:
+        """For each text: what fits the length limit, and the parts of that which become the unknown token."""
+        name = self.tokenizer.unk_token or getattr(self._backend.model, "unk_token", None)
+        unknown = self._backend.token_to_id(name) if name else None
+        for block in blocks(map(str.lower if self.lower_case else str, texts), 1_024):
+            encodings = self._backend.encode_batch(block, add_special_tokens=False)
+            for text, encoding in zip(block, encodings, strict=True):
+                ids, spans = encoding.ids, encoding.offsets
+                if not ids:  # a normaliser can drop every character
+                    yield text, text.split()
+                    continue
+                parts = [text[slice(*span)] for i, span in zip(ids, spans, strict=True) if i == unknown]
+                yield text[spans[0][0] : spans[-1][1]], parts
+
+    def unknown_parts(self, texts: Iterable[str]) -> list[str]:
+        """The distinct words and characters of these texts that the tokenizer has no tokens for."""
+        return list(dict.fromkeys(part.strip() for _, parts in self._unknown(texts) for part in parts))
+
+    def unreadable(self, texts: Iterable[str]) -> np.ndarray:
+        """True for each text of which half or more becomes the unknown token.
+
+        All such texts look alike to the model. A blank text is readable, and so is
+        everything for a byte-level tokenizer, which has a token for every byte.
+        """
+        lost = (
+            bool(parts) and 2 * sum(map(_substance, parts)) >= _substance(text)
+            for text, parts in self._unknown(texts)
+        )
+        return np.fromiter(lost, bool)
 
     def warn_if_cut(self, cut: int, total: int) -> None:
         if cut:

@@ -28,3 +28,13 @@ def number(text: str) -> float:
         return float(typed("it", text, "float"))
     except InputError as error:
         raise argparse.ArgumentTypeError(str(error).rstrip(".")) from None
+
+
+def add_prompts(command: argparse.ArgumentParser) -> None:
+    """The flags for `lib.load`'s keywords of the same names."""
+    for side, example in (("query", "query: "), ("document", "passage: ")):
+        command.add_argument(
+            f"--{side}-prompt",
+            metavar="TEXT",
+            help=f"put before each {side}, such as '{example}' (default: the model's own)",
+        )

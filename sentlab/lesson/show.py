@@ -82,15 +82,10 @@ def folded(frame: pd.DataFrame, title: str) -> None:
 
 def unreadable(encoder: TextModel, texts: Iterable[str]) -> None:
     """A note, if the model's tokenizer turns parts of these texts into its unknown token."""
-    reader = encoder.reader
-    backend = reader.tokenizer.backend_tokenizer
-    unknown = backend.token_to_id(reader.tokenizer.unk_token or getattr(backend.model, "unk_token", "") or "")
-    parts = []
-    for text in map(str.lower if reader.lower_case else str, texts):
-        tokens = backend.encode(text, add_special_tokens=False)
-        parts += [text[slice(*at)] for i, at in zip(tokens.ids, tokens.offsets, strict=True) if i == unknown]
-    if distinct := list(dict.fromkeys(map(str.strip, parts))):
-        listed = ", ".join(distinct[:8]) + " and more" * (len(distinct) > 8)
+    if parts := encoder.reader.unknown_parts(texts):
+        listed = ", ".join(parts[:8])
+        if len(parts) > 8:
+            listed += " and more"
         say(
             f"> **Note.** The model can't read {literal(listed)}. It sees one and the same unknown token for "
             "each, so texts that differ only there look alike to it."
