@@ -12,7 +12,7 @@ import pytest
 
 import lib
 from sentlab.cli.main import main
-from sentlab.readers.pairs import read_pair_file
+from sentlab.readers.pairs import read_pair_file, read_pair_rows
 from sentlab.readers.texts import read_texts
 
 TEXTS = [(f"How do I open gate {i}?", f"Turn key {i} to the left.") for i in range(12)]
@@ -244,3 +244,35 @@ def test_a_table_comes_back_however_it_is_written(seed, save, book):
                 ),
             )
         assert read(path) == clean, rows
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "directed"),
+    [
+        ("question", "answer", True),
+        ("query", "text", True),
+        ("query", "pos", True),
+        ("searchQuery", "Product title", True),
+        ("query", "question", True),
+        ("title", "Passage", True),
+        ("Frage", "Antwort", True),
+        ("question1", "question2", False),
+        ("question", "paraphrase", False),
+        ("anchor", "positive", False),
+        ("premise", "hypothesis", False),
+    ],
+)
+def test_the_query_comes_first_wherever_it_stands(first, second, directed, save):
+    rows = [(first, second, "label"), *SCORED]
+    for stored in (rows, [(b, a, x) for a, b, x in rows]):
+        file, whole = read_pair_file(path := save(stored)), read_pair_rows(path)
+        assert file.pairs["text_a"].tolist() == [a for a, _ in TEXTS] and whole.pairs == TEXTS
+        assert file.directed == whole.directed == directed
+
+
+def test_a_files_own_rows_come_whole_whatever_its_labels(save):
+    rows = [[str(i), b, a, "so-so"] for i, (a, b) in enumerate(TEXTS)]
+    rows[3][1], rows[5] = "", [""] * 4
+    file = read_pair_rows(save([["id", "answer", "question", "label"], *rows]))
+    assert (file.names, file.rows, file.text_columns) == (["id", "answer", "question", "label"], rows, (2, 1))
+    assert file.pairs[3] == (TEXTS[3][0], "") and file.numbers == list(range(2, 14))

@@ -1,11 +1,11 @@
 """A user's file of pairs. With no labels, every pair is taken to be a match."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,12 +14,10 @@ from lib.errors import InputError
 from sentlab.readers.cells import in_rows, plain, some
 from sentlab.readers.columns import LABEL_NAME, TEXT_NAME, Column
 from sentlab.readers.labels import Meanings, Scale, read_labels
+from sentlab.readers.roles import is_directed, place
 from sentlab.readers.tables import Header, Table, read_table
 
 Name = str | int | None
-SECOND = re.compile(
-    "[2b]$|^2|second|right|hypothesis|^(?:answer|response|reply|passage|document|context|positive)s?$"
-)
 
 
 @dataclass
@@ -34,6 +32,7 @@ class PairFile:
     encoding_remark: str = ""
     groups: pd.Series | None = None  # by row, if a column was named for them
     categories: pd.DataFrame = field(default_factory=pd.DataFrame)  # by row: the other columns of few values
+    directed: bool = False  # the columns' names say that text_a searches for text_b
 
     @property
     def positive(self) -> bool:
@@ -49,6 +48,20 @@ class PairFile:
         return list(filter(None, [self.encoding_remark, *lines, extra * bool(self.overlong)]))
 
 
+@dataclass
+class PairRows:
+    """A file of pairs as it stands: every column, and every row below the header."""
+
+    names: list[str]  # of all the columns; "text_a", "text_b" or "column 3" where the file has no header
+    has_header: bool
+    rows: list[list[Any]]  # each as long as `names`; a cell keeps the type that the file gives it
+    numbers: list[int]  # of the rows, as the file numbers them
+    text_columns: tuple[int, int]  # indices into `names`, the query's first
+    pairs: list[tuple[str, str]]  # each row's two texts, stripped and perhaps blank, the query first
+    directed: bool
+    remarks: list[str]  # how the file was read
+
+
 def _text_columns(table: Table, given: list[Column | None], *others: Column | None) -> list[Column]:
     taken = [column.position for column in (*given, *others) if column]
     free = [column for column in table.columns if column.position not in taken]
@@ -61,8 +74,7 @@ def _text_columns(table: Table, given: list[Column | None], *others: Column | No
     if wanted and found is None:
         problem = "has more than two columns of text" if len(texts) > wanted else "lacks two columns of text"
         raise table.choose(texts if len(texts) > wanted else free, problem, "--text-a and --text-b")
-    # "sentence2" is the second text, wherever it stands.
-    rest = iter(sorted(found or [], key=lambda column: bool(SECOND.search(plain(column.name)))))
+    rest = iter(sorted(found or [], key=lambda column: place(column.name)))
     return [column or next(rest) for column in given]
 
 
@@ -169,4 +181,41 @@ def read_pair_file(
         table.encoding_remark,
         by_row(grouping) if grouping else None,
         pd.DataFrame({str(column): by_row(column) for column in filter(None, [grouping, *others])}),
+        is_directed(a.name, b.name),
+    )
+
+
+def read_pair_rows(
+    path: str | os.PathLike[str],
+    text_a: Name = None,
+    text_b: Name = None,
+    sheet: str | None = None,
+    *,
+    header: Header = None,
+    encoding: str | None = None,
+) -> PairRows:
+    """Labels are neither needed nor interpreted, and no row is left out."""
+    table = read_table(Path(path).expanduser(), sheet, [text_a, text_b], header=header, encoding=encoding)
+    if table.doubt:
+        raise InputError(table.doubt)
+    flags = {"--text-a": text_a, "--text-b": text_b}
+    a, b = _text_columns(
+        table, [None if name is None else table.find(name, flag) for flag, name in flags.items()]
+    )
+    if a is b:
+        raise InputError("--text-a and --text-b must be two different columns.")
+    names = [column.name for column in table.columns]
+    has_header = any(names)
+    if not has_header:
+        names = [str(column) for column in table.columns]
+        names[a.position - 1], names[b.position - 1] = "text_a", "text_b"
+    return PairRows(
+        names=names,
+        has_header=has_header,
+        rows=[list(row) for row in zip(*(column.cells for column in table.columns), strict=True)],
+        numbers=table.rows,
+        text_columns=(a.position - 1, b.position - 1),
+        pairs=[(one.strip(), other.strip()) for one, other in zip(a.cells, b.cells, strict=True)],
+        directed=is_directed(a.name, b.name),
+        remarks=list(filter(None, [table.heading, table.encoding_remark])),
     )

@@ -1,6 +1,7 @@
 """`sentlab mine`: the sentences of two files that translate each other."""
 
 import argparse
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -69,11 +70,12 @@ def run(options: argparse.Namespace) -> int:
         pairs = pairs[pairs["score"] >= threshold]
     numbered = getattr(options, "line_numbers", False)
     rows = [
-        [f"{score:.4f}", output.cell(sources.texts[source]), output.cell(targets.texts[target])]
-        + [str(sources.lines[source]), str(targets.lines[target])] * numbered
+        [score, *(re.sub("[\t\r]", " ", text) for text in (sources.texts[source], targets.texts[target]))]
+        + [sources.lines[source], targets.lines[target]] * numbered
         for source, target, score in pairs.itertuples(index=False)
     ]
-    output.write_table(options.output, rows)
+    names = ["score", "source", "target", "source_line", "target_line"]
+    output.write_table(options.output, names if numbered else names[:3], rows, header=False, decimals=4)
     advice = " With no --threshold, the last may be unrelated." if threshold is None else ""
     print(
         f"Wrote {len(rows):,} pairs to {options.output}, best first, from {len(sources.texts):,} and "
