@@ -20,8 +20,8 @@ from lib.errors import InputError, MissingData
 from sentlab.data import location
 from sentlab.data.source import Data
 from sentlab.lesson import claims as verdicts
+from sentlab.lesson import discussion, plots, show
 from sentlab.lesson import offline as stand_ins
-from sentlab.lesson import plots, show
 from sentlab.lesson.stopwatch import Stopwatch
 from sentlab.runner import record, reference
 from sentlab.runner.parameters import GPU, REFERENCE, SIZES, folder_name, for_profile, kind_of, one_of, typed
@@ -104,6 +104,7 @@ class Run:
         self.claims: dict[str, dict[str, Any]] = {}
         self._effects: dict[str, dict[str, float]] = {}
         self._models: list[str] = []
+        self.real_models = True  # until `model` returns a stand-in
         self._figures: dict[str, bytes] = {}
         self._experiments = Experiments(notebook, where, self.offline, self.replay, self._request, self.note)
         self._changes: dict[str, Any] = {"offline": "true"} if self.offline and not self.replay else {}
@@ -207,6 +208,7 @@ class Run:
         if not self.offline and not self._request.survey:
             return self.data.model(name)
         self.note(f"Offline: a tiny random BERT stands in for {record.label(name)}.")
+        self.real_models = False
         return stand_ins.tiny_bert()
 
     def use_file(self, name: str, table: pd.DataFrame) -> None:
@@ -222,6 +224,12 @@ class Run:
         if self._shown_in.get(text) != execution:  # a cell that is run again has lost its outputs
             self._shown_in[text] = execution
             show.say(f"> **Note.** {show.literal(text)}")
+
+    def discuss(self, heading: str, when: bool | None = None) -> None:
+        """Show the lesson's passage on these results, `when` it holds: by default, for the reference's."""
+        holds = self.is_reference if when is None else when
+        if holds:
+            discussion.show_passage(self._experiments.notebook, heading)
 
     def has(self, name: str, split: str, config: str | None = None) -> bool:
         """Can this optional set be had? If not, say so and how to get it. A replay has the reference's."""
