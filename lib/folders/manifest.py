@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 from safetensors import SafetensorError
 
 from lib.errors import InputError
-from lib.files import write_json
+from lib.files import abandoned, scratch_for, write_json
 
 FORMAT = 1
 MANIFEST = "sentlab.json"
@@ -64,9 +63,20 @@ def _files(root: Path) -> list[str]:
     return sorted(path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file())
 
 
+def _recover(root: Path) -> None:
+    """Clear up after a save that was killed. If it had just moved the earlier save aside, that comes back."""
+    for old in abandoned(root, "old"):
+        if not root.exists():
+            old.rename(root)
+        shutil.rmtree(old, ignore_errors=True)
+    for new in abandoned(root, "new"):
+        shutil.rmtree(new, ignore_errors=True)
+
+
 def save_folder(where: Where, write: Callable[[Path], None], **facts: str) -> None:
     """Build the folder aside and swap it in. Files that the user added to an earlier save stay."""
     root = Path(where).expanduser().resolve()
+    _recover(root)
     if root.exists() and not (root / MANIFEST).exists() and (root.is_file() or any(root.iterdir())):
         raise InputError(
             f"{root} already holds something that sentlab did not save. Choose a new or empty folder."
@@ -74,7 +84,7 @@ def save_folder(where: Where, write: Callable[[Path], None], **facts: str) -> No
     if root == Path.cwd():
         raise InputError("A model can't replace the current folder. Name a folder inside it.")
     ours = {MANIFEST, *manifest(root).get("files", [])}
-    new, old = (root.with_name(f".{root.name}.{uuid.uuid4().hex[:8]}.{age}") for age in ("new", "old"))
+    new, old = scratch_for(root, "new"), scratch_for(root, "old")
     try:
         new.mkdir(parents=True)
         write(new)
