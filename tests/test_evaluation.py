@@ -127,3 +127,21 @@ def test_the_cheap_rivals_of_triplets_and_probes():
     labels = np.array([1, 1, 0, 0, 0, 1, 0])
     assert majority_hits(labels, train_rows=3).tolist() == [False, False, True, False]
     assert majority_hits(labels).sum() == 4
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("请问李明在吗", "我想找李明谈谈", "他们去找王芳了"),
+        ("แมวกินปลา", "ฉันมีแมว", "รถวิ่งเร็ว"),
+        ("किताब", "नई किताब", "कुतुब"),  # the first and the last differ only in their vowel marks
+    ],
+)
+def test_tfidf_finds_the_words_of_any_script(texts):
+    text, alike, unlike = texts
+    near, far = tfidf_cosines(pd.DataFrame({"text_a": text, "text_b": [alike, unlike]}))
+    assert near > 0.1 > far
+
+
+def test_tfidf_with_no_words_scores_nothing():
+    assert tfidf_cosines(pd.DataFrame({"text_a": ["👍", "?"], "text_b": ["👎", "!"]})).tolist() == [0, 0]

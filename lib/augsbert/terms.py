@@ -1,11 +1,15 @@
-"""The terms that BM25 matches, in any script."""
+"""The terms that BM25 and TF-IDF match, in any script."""
 
 import unicodedata
+from itertools import pairwise
 
 import regex
 
 # Written without spaces (or, for Hangul, with endings glued on), so no pattern can find the words.
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+UNSPACED = (
+    r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Yi}\p{Tibetan}\p{Javanese}\p{Balinese}"
+    r"\p{Line_Break=Complex_Context}"  # Thai, Lao, Khmer, Burmese and the Tai scripts
+)
 RUNS = regex.compile(rf"([[{UNSPACED}]&&\w]+)|([\w--[{UNSPACED}]]+)", regex.VERSION1)
 
 
@@ -17,8 +21,9 @@ def terms(text: str) -> list[str]:
     """
     found: list[str] = []
     for unspaced, word in RUNS.findall(unicodedata.normalize("NFKC", text).casefold()):
-        characters = regex.findall(r"\X", unspaced)
-        found += (
-            [word] if word else characters + [a + b for a, b in zip(characters, characters[1:], strict=False)]
-        )
+        if word:
+            found.append(word)
+        else:
+            characters = regex.findall(r"\X", unspaced)
+            found += characters + [a + b for a, b in pairwise(characters)]
     return found

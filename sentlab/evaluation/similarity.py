@@ -5,11 +5,15 @@ from typing import Protocol
 
 import numpy as np
 import pandas as pd
+import regex
 from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from lib.errors import InputError
+
+OTHER_SCRIPT = regex.compile(r"[\p{L}--[\p{Latin}\p{Common}]]", regex.VERSION1)
+STRAY = 0.02  # up to this share of texts in other scripts is a foreign name here and there
 
 
 class Scorer(Protocol):
@@ -44,7 +48,17 @@ def sts_score(model: Scorer, pairs: pd.DataFrame) -> float:
 def tfidf_cosines(pairs: pd.DataFrame) -> np.ndarray:
     """The cheap baseline: shared words, weighted by how rare they are among these texts."""
     texts = [*pairs["text_a"], *pairs["text_b"]]
-    vectors = TfidfVectorizer(token_pattern=r"\w+").fit(dict.fromkeys(texts)).transform(texts)
+    distinct = list(dict.fromkeys(texts))
+    # \w+ finds the words of the Latin script, but takes a whole Chinese clause for one, and cuts up Hindi's.
+    if sum(bool(OTHER_SCRIPT.search(text)) for text in distinct) > STRAY * len(distinct):
+        from lib.augsbert.terms import terms  # its package loads torch, which reading scores must not need
+
+        counter = TfidfVectorizer(analyzer=terms)
+    else:
+        counter = TfidfVectorizer(token_pattern=r"\w+")
+    if not any(map(counter.build_analyzer(), distinct)):
+        return np.zeros(len(pairs))
+    vectors = counter.fit(distinct).transform(texts)
     return np.asarray(vectors[: len(pairs)].multiply(vectors[len(pairs) :]).sum(axis=1)).ravel()
 
 
