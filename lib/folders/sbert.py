@@ -2,6 +2,7 @@
 
 import warnings
 from pathlib import Path
+from typing import Any
 
 from safetensors import SafetensorError
 from safetensors.torch import load_file
@@ -18,6 +19,8 @@ from lib.folders.writers import POOLING_FLAGS
 from lib.sbert.bi_encoder import ACTIVATIONS, BiEncoder, Dense, Normalize
 from lib.sbert.cross_encoder import CrossEncoder
 from lib.sbert.pooling import Pooling
+
+MATCHING_CLASSES = {"entailment", "match", "equivalent", "duplicate", "paraphrase", "relevant", "yes", "true"}
 
 
 def _read_modules(root: Path) -> list[tuple[str, Path]]:
@@ -103,6 +106,54 @@ def load_encoder(
     return encoder.to(device_of(backbone)).eval()
 
 
+def _is_classifier(config: dict[str, Any]) -> bool:
+    return "ForSequenceClassification" in str(config.get("architectures"))
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    if not isinstance(config := read_json(path, optional=True), dict):
+        raise InputError(f"The configuration in {path} is malformed.")
+    return config
+
+
+def is_cross_encoder(root: Path) -> bool:
+    """Does the folder hold a trained pair scorer, and not a sentence encoder or a plain backbone?"""
+    if (root / "modules.json").exists():
+        return _read_config(root / "config_sentence_transformers.json").get("model_type") == "CrossEncoder"
+    return _is_classifier(_read_config(root / "config.json"))
+
+
+def _matching_class(root: Path, classes: dict[int, str]) -> int:
+    """Which of a classifier's classes says that two texts match. Of two unnamed ones, it is the second."""
+    names = {index: str(name).lower() for index, name in classes.items()}
+    matching = [index for index, name in names.items() if name in MATCHING_CLASSES]
+    if len(matching) == 1:
+        return matching[0]
+    if names in ({0: "label_0", 1: "label_1"}, {0: "0", 1: "1"}):
+        return 1
+    raise InputError(
+        f"The model in {root} has the classes {', '.join(map(str, classes.values())):.200}, and it is not "
+        "clear which means a match. Use a pair scorer with one output, or call that class 'match' under "
+        "id2label in its config.json."
+    )
+
+
+def _read_activation(root: Path, config: dict[str, Any]) -> str:
+    """sentence-transformers has kept it in three places over the years. The newest wins."""
+    general = _read_config(root / "config_sentence_transformers.json")
+    if general.get("model_type") == "CrossEncoder" and (
+        general.get("default_prompt_name") or len(read_json(root / "modules.json", optional=True)) > 1
+    ):
+        raise InputError(f"{root}: a cross-encoder with a prompt or further modules is not supported.")
+    name = (
+        general.get("activation_fn")
+        or (config.get("sentence_transformers") or {}).get("activation_fn")
+        or config.get("sbert_ce_default_activation_function")
+        or "Sigmoid"
+    )
+    return str(name).rpartition(".")[2]
+
+
 def load_cross_encoder(
     name_or_folder: Where,
     *,
@@ -111,15 +162,19 @@ def load_cross_encoder(
     device: str | None = None,
     seed: int = 0,
 ) -> CrossEncoder:
-    """Open a pair scorer with one output, or give a plain backbone a new head drawn from `seed`."""
+    """Open a pair scorer or a classifier of pairs, or give a plain backbone a new head drawn from `seed`."""
+    root = locate(name_or_folder)
+    config = _read_config(root / "config.json")
+    if "ForTokenClassification" in str(config.get("architectures")):
+        raise InputError(f"The model in {root} labels single words, and can't score a pair of texts.")
+    new_head: dict[str, Any] = {} if _is_classifier(config) else {"num_labels": 1}
     model, tokenizer = open_backbone(
-        root := locate(name_or_folder),
-        layers,
-        device,
-        kind=AutoModelForSequenceClassification,
-        seed=seed,
-        num_labels=1,
+        root, layers, device, kind=AutoModelForSequenceClassification, seed=seed, **new_head
     )
-    scorer = CrossEncoder(model, TextReader(tokenizer, length_limit(model, tokenizer, max_length, pair=True)))
+    reader = TextReader(tokenizer, length_limit(model, tokenizer, max_length, pair=True))
+    if model.config.num_labels == 1:
+        scorer = CrossEncoder(model, reader, activation=_read_activation(root, config))
+    else:
+        scorer = CrossEncoder(model, reader, match=_matching_class(root, model.config.id2label))
     check_weights(scorer, root)
     return scorer.eval()

@@ -78,6 +78,16 @@ def _write_bert(encoder: Any, root: Path) -> None:
     write_json(root / "modules.json", modules)
 
 
+def write_cross_encoder(scorer: Any, root: Path) -> None:
+    """A plain transformers folder. It names no activation, so its scores run from 0 to 1, as in training."""
+    for setting in ("sentence_transformers", "sbert_ce_default_activation_function"):
+        vars(scorer.backbone.config).pop(setting, None)
+    scorer.reader.tokenizer.model_max_length = scorer.reader.max_length
+    with quiet():
+        scorer.backbone.save_pretrained(root)
+        scorer.reader.tokenizer.save_pretrained(root)
+
+
 def save_encoder(encoder: Any, where: Where) -> None:
     save_folder(where, partial(_write_bert, encoder))
 

@@ -5,6 +5,7 @@ from threading import get_ident
 from typing import Any
 
 import numpy as np
+import torch
 from scipy.special import expit
 from torch import Tensor, nn
 from transformers import PreTrainedModel
@@ -17,19 +18,31 @@ from lib.errors import InputError
 from lib.sbert.pooling import cls_pool
 
 ARCHITECTURES = ("bert", "distilbert", "roberta", "xlm-roberta", "mpnet", "electra")
+ACTIVATIONS = {"Sigmoid": expit, "Identity": np.asarray, "Tanh": np.tanh}
 
 
 class CrossEncoder(TextModel):
-    """Wraps a transformers sequence classifier with one output."""
+    """Wraps a transformers sequence classifier. Its row for a pair is one logit: the log-odds of a match.
+
+    A classifier with several classes, such as NLI's three, needs `match`: the class that means a match.
+    `activation` is what the model's folder asks sentence-transformers to apply to the logit.
+    """
 
     dimension = 1
 
-    def __init__(self, classifier: PreTrainedModel, reader: TextReader) -> None:
+    def __init__(
+        self,
+        classifier: PreTrainedModel,
+        reader: TextReader,
+        match: int | None = None,
+        activation: str = "Sigmoid",
+    ) -> None:
         if classifier.config.model_type not in ARCHITECTURES:
             raise InputError(
                 f"Cross-encoders can be {', '.join(ARCHITECTURES)}, not {classifier.config.model_type}."
             )
         super().__init__(classifier, reader)
+        self.match, self.activation = match, activation
 
     def _first_states(self, packed: Packed) -> Tensor:
         """(B, width). After the last attention tokens never meet again, so scoring drops the others there."""
@@ -45,7 +58,8 @@ class CrossEncoder(TextModel):
         with after_attention.register_forward_hook(keep_first):
             return token_states(body, packed)
 
-    def rows(self, packed: Packed) -> Tensor:
+    def _logits(self, packed: Packed) -> Tensor:
+        """(B, classes)."""
         model: Any = self.backbone
         first = self._first_states(packed).float()
         with autocast(first.device, enabled=False):  # bf16 would round close scores into ties
@@ -55,6 +69,20 @@ class CrossEncoder(TextModel):
                 case "distilbert":
                     return model.classifier(model.dropout(model.pre_classifier(first).relu()))
             return model.classifier(first[:, None])
+
+    def rows(self, packed: Packed) -> Tensor:
+        """(B, 1). With several classes, its sigmoid is the softmax probability of the class `match`."""
+        logits = self._logits(packed)
+        if self.match is None:
+            return logits
+        before, own, after = logits.tensor_split([self.match, self.match + 1], dim=1)
+        return own - torch.cat([before, after], dim=1).logsumexp(dim=1, keepdim=True)
+
+    def predict(self, texts_a: Iterable[str], texts_b: Iterable[str]) -> np.ndarray:
+        """`score`, on the scale that the model's folder names. Most rerankers give bare logits."""
+        if self.activation not in ACTIVATIONS:
+            raise InputError(f"This model's activation is {self.activation}, which is not supported.")
+        return ACTIVATIONS[self.activation](self.infer(as_pairs(texts_a, texts_b))[:, 0])
 
     def score(
         self, texts_a: Iterable[str], texts_b: Iterable[str], *, mixed_precision: bool = False
