@@ -1,19 +1,25 @@
 """What can be checked of a GPU's paths, and a Mac's, without one. test_cuda.py has the rest."""
 
+import json
+import os
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import pytest
 import torch
 import torch.nn.functional as F
 import yaml
 
+import lib
 from lib import laser
 from lib.engine import approximate, device
 from lib.engine.device import autocast, pick_device, seeded
 from lib.engine.fast.attention import padded_attention
 from lib.errors import InputError
+from sentlab.trials import code, workers
 from sentlab.trials.fingerprint import fingerprint
 from sentlab.trials.workers import room_for
 
@@ -108,6 +114,7 @@ def test_padded_attention_keeps_sentences_apart():
 
 
 def test_on_macos_faiss_comes_with_a_warning(monkeypatch):
+    pytest.importorskip("faiss")
     monkeypatch.setattr(approximate, "sys", SimpleNamespace(platform="darwin"))
     with pytest.warns(UserWarning, match="OpenMP"):
         assert approximate.near_k(np.eye(3), np.eye(3), 1, 1)[1].tolist() == [[0], [1], [2]]
@@ -129,8 +136,71 @@ def test_small_trials_share_a_card(plug_in, monkeypatch, free_gb, peak_gb, cores
     monkeypatch.setattr(torch, "get_num_threads", lambda: cores)
     for name, function in {
         "device_count": lambda: len(free_gb),
-        "max_memory_reserved": lambda: peak_gb * 2**30,
+        "max_memory_reserved": lambda _: peak_gb * 2**30,
         "mem_get_info": lambda card: (free_gb[card] * 2**30, 80 * 2**30),
     }.items():
         monkeypatch.setattr(torch.cuda, name, function)
     assert room_for(memory_mb=1) == side_by_side
+
+
+def test_a_named_card_is_sized_and_asked_for_itself(plug_in, monkeypatch):
+    plug_in((9, 0))
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 16)
+    for name, function in {
+        "device_count": lambda: 2,
+        "get_device_capability": lambda card: (7, 5) if torch.device(card).index else (9, 0),
+        "max_memory_reserved": lambda card: [0, 3][card.index] * 2**30,
+        "mem_get_info": lambda card: ([78, 11][card] * 2**30, 80 * 2**30),
+    }.items():
+        monkeypatch.setattr(torch.cuda, name, function)
+    monkeypatch.setattr(device, "_cuda_fault", lambda index: "")
+    monkeypatch.setenv("SENTLAB_DEVICE", "cuda:1")
+    assert room_for(memory_mb=1) == 2  # 80% of 11 GB, for trials of 3 GB and a context of 1
+    assert [device.precision(pick_device(name)) for name in ("cuda:0", "cuda:1")] == ["bf16", "fp32"]
+    with pytest.raises(InputError, match="The last is cuda:1"):
+        pick_device("cuda:2")
+
+
+def test_workers_on_a_gpu_end_with_their_experiment(monkeypatch):
+    task = SimpleNamespace(setup=SimpleNamespace(identity=None, probe=None))
+    monkeypatch.setattr(workers, "pick_device", lambda: torch.device("cuda"))
+    monkeypatch.setattr(workers, "_in_worker", lambda task, *_: (str(task), os.getpid(), []))
+    for _ in range(2):  # the next experiment gets new ones
+        (worker,) = workers._side_by_side([task], 2)
+        assert worker != os.getpid() and not psutil.pid_exists(worker)
+
+
+def with_settings(model, folder, settings):
+    config = Path(shutil.copytree(model, folder)) / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | settings))
+    return folder
+
+
+@pytest.mark.parametrize("attention", [None, "flash_attention_2", "kernels-community/flash-attn2"])
+def test_no_kernel_comes_from_the_hub(tiny, tmp_path, monkeypatch, attention):
+    asked = []
+    for name in ("kernelize", "lazy_import_flash_attention"):
+        monkeypatch.setattr(f"transformers.modeling_utils.{name}", lambda *given, **_: asked.append(given))
+    folder = with_settings(tiny("electra"), tmp_path / "model", {"attn_implementation": attention})
+    backbone = lib.load(folder).train().backbone
+    assert asked == [] and not backbone.use_kernels and backbone.config._attn_implementation == "sdpa"
+
+
+@pytest.mark.parametrize(
+    "settings", [{"model_type": "yoso"}, {"quantization_config": {"quant_method": "fp8"}}]
+)
+def test_a_model_that_would_still_fetch_one_is_refused(tiny, tmp_path, settings):
+    with pytest.raises(InputError, match="downloaded code"):
+        lib.load(with_settings(tiny(), tmp_path / "model", settings))
+
+
+def test_a_package_installed_with_target_is_not_the_readers_code(tmp_path, monkeypatch):
+    files = dict.fromkeys(("theirs/__init__.py", "single.py", "my_notes.py", "my_project/__init__.py"), "")
+    files["theirs-1.0.dist-info/RECORD"] = "theirs/__init__.py,,\nsingle.py,,\n"
+    files["my_project.egg-info/SOURCES.txt"] = "my_project/__init__.py\n"
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.syspath_prepend(tmp_path)
+    owners = [code.owner(name) for name in ("theirs.part", "single", "my_notes", "my_project")]
+    assert owners == [code.INSTALLED, code.INSTALLED, code.OWN, code.OWN]

@@ -28,8 +28,8 @@ jobs:
     env:
       PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu # the CUDA build is several GB
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
           cache: pip
@@ -37,7 +37,7 @@ jobs:
       - run: .ci/run
         env:
           SENTLAB_CI_OUT: ${{ runner.temp }}/out
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: report
@@ -50,8 +50,8 @@ jobs:
     runs-on: [self-hosted, gpu]
     timeout-minutes: 1440 # the steps' own limits end sooner, which leaves time for the upload
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: make test ARGS=tests/test_cuda.py
@@ -65,7 +65,7 @@ jobs:
         run: |
           read -ra notebooks <<< "$NOTEBOOKS"
           .venv/bin/sentlab run "${notebooks[@]}" --profile "$PROFILE" --report --out "$RUNNER_TEMP/out"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ always() }} # the finished trials of a run that timed out or was cancelled
         with:
           name: gpu-runs

@@ -44,7 +44,8 @@ def pick_device(name: str | None = None) -> torch.device:
     """The named device, else `SENTLAB_DEVICE`, else the first of CUDA, MPS and CPU that works."""
     name = name or os.environ.get("SENTLAB_DEVICE")
     wanted, _, number = (name or "cuda").partition(":")
-    fault = _cuda_fault(int(number) if number.isdecimal() else 0) if wanted == "cuda" else ""
+    index = int(number) if number.isdecimal() else 0
+    fault = _cuda_fault(index) if wanted == "cuda" else ""
     if fault and name:
         raise InputError(f"The device {name!r} can't be used: {fault}")
     if fault:
@@ -54,6 +55,10 @@ def pick_device(name: str | None = None) -> torch.device:
     usable = [kind for kind, present in available.items() if present]
     if name and wanted not in usable:
         raise InputError(f"There is no device {name!r} here. Available: {', '.join(usable)}.")
+    if name and wanted == "cuda" and index >= torch.cuda.device_count():
+        raise InputError(
+            f"There is no device {name!r} here. The last is cuda:{torch.cuda.device_count() - 1}."
+        )
     return torch.device(name or usable[0])
 
 
@@ -64,9 +69,10 @@ def precision(device: torch.device) -> str:
             raise InputError(f"SENTLAB_PRECISION must be bf16 or fp32, not {chosen!r}.")
         return chosen
     if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        # `is_bf16_supported` would answer for the current card, which need not be this one.
+        native = bool(torch.version.hip) or torch.cuda.get_device_capability(device) >= (8, 0)
     else:
-        native = device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+        native = device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
     return "bf16" if native else "fp32"
 
 

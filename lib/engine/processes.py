@@ -45,9 +45,14 @@ class _Pickler(cloudpickle.Pickler):
 @cache
 def _post() -> Any:
     """The group through which jobs and results travel. Gradients take the device's own backend."""
-    kind = pick_device().type
+    device = pick_device()
+    kind = device.type
     if kind == "mps":
         raise InputError("Several processes need CUDA or the CPU. Set SENTLAB_DEVICE=cpu, or use one.")
+    if kind == "cuda" and device.index is not None:
+        raise InputError(
+            "Each process needs a GPU of its own. Choose them with CUDA_VISIBLE_DEVICES instead."
+        )
     if kind == "cuda" and int(os.environ.get("LOCAL_WORLD_SIZE", 1)) > torch.cuda.device_count():
         raise InputError(f"Each process needs a GPU, and this machine has {torch.cuda.device_count()}.")
     address = os.environ.get("SENTLAB_RENDEZVOUS", "env://")

@@ -23,6 +23,10 @@ from lib.errors import InputError
 MODEL_FILES = ["*.json", "*model.safetensors", "model-*.safetensors", "*vocab.txt", "*merges.txt", "*.model"]
 WANTED: dict[str, Any] = {"allow_patterns": MODEL_FILES, "ignore_patterns": ["onnx/*", "openvino/*"]}
 POSITIONS_AFTER_PAD = {"roberta", "xlm-roberta", "camembert", "mpnet"}
+# By default transformers downloads native code and runs it: for the activation as soon as a model trains on
+# CUDA, and for any attention that a config.json names. Quantised models and these three have no such switch.
+NO_HUB_KERNELS = {"use_kernels": False, "attn_implementation": None, "experts_implementation": None}
+RUN_HUB_KERNELS = {"mra", "rwkv", "yoso"}
 INCLUDED = Path(__file__).parents[1] / "sentlab-laser"  # the one model that comes with the package
 
 
@@ -118,6 +122,8 @@ def open_backbone(
                 config.num_hidden_layers = layers
             if config.is_encoder_decoder:
                 raise ValueError(f"{config.model_type} is an encoder-decoder model, not a BERT-like one.")
+            if config.model_type in RUN_HUB_KERNELS or getattr(config, "quantization_config", None):
+                raise ValueError("it is quantised, or of a kind that runs downloaded code on a GPU.")
             tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             model, report = kind.from_pretrained(
                 folder,
@@ -126,6 +132,7 @@ def open_backbone(
                 trust_remote_code=False,
                 dtype=torch.float32,
                 output_loading_info=True,
+                **NO_HUB_KERNELS,
             )
     except Exception as error:  # a damaged folder fails in many libraries, each in its own way
         raise InputError(f"The model in {folder} can't be opened: {_first_line(error)}") from error

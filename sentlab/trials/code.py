@@ -2,9 +2,9 @@
 
 import dis
 import sys
-import sysconfig
 from collections.abc import Iterator, Sequence
 from functools import cache
+from importlib.metadata import distributions
 from importlib.util import find_spec
 from pathlib import Path
 from types import CodeType, ModuleType, SimpleNamespace
@@ -12,6 +12,16 @@ from typing import Any, NamedTuple
 
 LIBRARY, INSTALLED, OWN = "library", "installed", "own"  # ours; other packages; the reader's
 _IDLE = {"NOP", "RESUME", "EXTENDED_ARG"}
+
+
+def _was_installed(file: Path) -> bool:
+    """Whether a package's first file lies in site-packages, or pip put it elsewhere with `--target`."""
+    if {"site-packages", "dist-packages"} & set(file.parts):
+        return True
+    top = file.parent if file.stem == "__init__" else file
+    # Only an installer writes a RECORD. A reader's editable project has none beside its source.
+    beside = (found for found in distributions(path=[str(top.parent)]) if found.read_text("RECORD"))
+    return any(path.parts[0] == top.name for found in beside for path in found.files or ())
 
 
 @cache
@@ -25,8 +35,7 @@ def owner(module: str | None) -> str:
         file = getattr(sys.modules[package], "__file__", None)
     else:
         file = getattr(find_spec(package), "origin", None)
-    packages = {"site-packages", "dist-packages", Path(sysconfig.get_path("purelib")).name}
-    return INSTALLED if package != "__main__" and file and packages & set(Path(file).parts) else OWN
+    return INSTALLED if package != "__main__" and file and _was_installed(Path(file)) else OWN
 
 
 class Reading(NamedTuple):

@@ -11,6 +11,7 @@ import psutil
 import torch
 from filelock import FileLock, Timeout
 from joblib import Parallel, delayed, parallel_config
+from joblib.externals.loky import get_reusable_executor
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 
 from lib import launch
@@ -24,18 +25,26 @@ WORTH_STARTING = 30  # seconds of work; a worker takes some to import torch
 CUDA_CONTEXT = 2**30  # bytes that a process takes on a card, besides its tensors
 
 
-def _room_on_cards() -> int:
+def _cards(device: torch.device) -> Sequence[int]:
+    """The one card that "cuda:1" names, or all of them."""
+    return range(torch.cuda.device_count()) if device.index is None else [device.index]
+
+
+def _room_on_cards(device: torch.device) -> int:
     """A small model leaves a GPU idle while Python prepares its next step, so trials share a card."""
-    needed = torch.cuda.max_memory_reserved() + CUDA_CONTEXT
+    needed = torch.cuda.max_memory_reserved(device) + CUDA_CONTEXT
     torch.cuda.empty_cache()
-    free = [torch.cuda.mem_get_info(card)[0] for card in range(torch.cuda.device_count())]
-    return min(len(free) * max(1, int(0.8 * min(free) / needed)), max(len(free), torch.get_num_threads()))
+    free = [torch.cuda.mem_get_info(card)[0] for card in _cards(device)]
+    on_each = max(1, int(0.8 * min(free) / needed))
+    return min(len(free) * on_each, max(len(free), torch.get_num_threads()))
 
 
 def room_for(memory_mb: float) -> int:
     """How many trials to run at once, of the size of the one that has just ended."""
-    kind = pick_device().type
-    places = _room_on_cards() if kind == "cuda" else torch.get_num_threads() if kind == "cpu" else 1
+    device = pick_device()
+    if device.type == "mps":
+        return 1
+    places = _room_on_cards(device) if device.type == "cuda" else torch.get_num_threads()
     return max(1, min(places, int(0.8 * psutil.virtual_memory().available / 2**20 / memory_mb)))
 
 
@@ -50,8 +59,10 @@ def _in_worker(task: Task, jobs: int, threads: int, seats: str) -> tuple[str, Ev
         return str(task), None, []
     for seat in range(jobs):
         with suppress(Timeout), FileLock(Path(seats, str(seat)), timeout=0), silence():
-            if pick_device().type == "cuda":
-                torch.cuda.set_device(seat % torch.cuda.device_count())
+            if (device := pick_device()).type == "cuda":
+                torch.cuda.empty_cache()  # its last trial may have been on another card
+                cards = _cards(device)
+                torch.cuda.set_device(cards[seat % len(cards)])
             with warnings.catch_warnings(record=True) as caught:
                 return str(task), task.perform(jobs), [warning.message for warning in caught]
     return str(task), None, []
@@ -81,6 +92,10 @@ def _side_by_side(tasks: Sequence[Task], jobs: int) -> Iterator[Evidence]:
                 "A worker was killed, perhaps for lack of memory. Finished trials are kept: run the same "
                 "command to continue, or add --jobs 1."
             ) from None
+        finally:
+            # Idle workers wait five minutes for more work, and would hold their GPU memory all that time.
+            if pick_device().type != "cpu":
+                get_reusable_executor(reuse=True).shutdown(kill_workers=True)
     if left:
         warnings.warn("Trials run one at a time: workers would not have this kernel's code.", stacklevel=2)
     yield from (task.perform() for task in left.values())
@@ -88,9 +103,9 @@ def _side_by_side(tasks: Sequence[Task], jobs: int) -> Iterator[Evidence]:
 
 def _all(tasks: Sequence[Task], jobs: int | None) -> Iterator[Evidence]:
     if jobs is None and len(tasks) > 2:  # the first trial shows what one costs
-        if pick_device().type == "cuda":
+        if (device := pick_device()).type == "cuda":
             torch.cuda.empty_cache()
-            torch.cuda.reset_peak_memory_stats()
+            torch.cuda.reset_peak_memory_stats(device)
         yield (first := tasks[0].perform())
         tasks = tasks[1:]
         worthwhile = first.facts["seconds"] * len(tasks) >= WORTH_STARTING
