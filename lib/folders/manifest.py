@@ -89,6 +89,8 @@ def save_folder(where: Where, write: Callable[[Path], None], **facts: str) -> No
         new.mkdir(parents=True)
         write(new)
         write_json(new / MANIFEST, {"format": FORMAT, **facts, "files": _files(new)})
+        for name in _files(new):  # safetensors makes its files private, whatever the umask
+            shutil.copymode(new / MANIFEST, new / name)
         if root.exists():
             replaced = {root / name for name in ours | set(_files(new))}
             shutil.copytree(
