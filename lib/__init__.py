@@ -49,6 +49,7 @@ def load(
     from lib.folders.manifest import kind_of, whole_model
     from lib.folders.pretrained import check_weights, locate
     from lib.folders.sbert import load_encoder
+    from lib.folders.settings import warn_of_prompts_in_card
     from lib.sbert.quantised import Int8Encoder
 
     if int8:
@@ -59,7 +60,9 @@ def load(
     kind = kind_of(root)
     opener = load_laser if kind == "laser" else load_funnel if kind == "funnel" else load_encoder
     encoder = opener(root, pooling, layers, max_length, device)
-    check_weights(encoder, root)
     if query_prompt is not None or document_prompt is not None:
         encoder.set_prompts(query_prompt, document_prompt)
+    elif not any(encoder.usage.prompts.values()):
+        warn_of_prompts_in_card(root)
+    check_weights(encoder, root)
     return Int8Encoder(encoder) if int8 else encoder

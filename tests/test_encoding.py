@@ -183,6 +183,14 @@ def test_similarity_by_hand(encoder):
         encoder.similarity(["tea"], ["sea"])
 
 
+@pytest.mark.parametrize("measure", ["cosine", "dot"])
+def test_similarity_takes_tensors_of_any_precision(encoder, measure):
+    vectors = torch.tensor([[3.0, 4], [4, 3]])
+    expected = encoder.similarity(vectors.numpy(), vectors.numpy(), measure=measure)
+    for given in (vectors.bfloat16(), vectors.half(), list(vectors.bfloat16()), vectors.requires_grad_()):
+        np.testing.assert_allclose(encoder.similarity(given, given, measure=measure), expected)
+
+
 def test_token_batches_cover_everything_within_budget():
     lengths = np.random.default_rng(0).integers(1, 120, 500).tolist()
     batches = list(token_batches(lengths, 100))

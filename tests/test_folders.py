@@ -1,5 +1,8 @@
 import json
+import os
 import shutil
+import warnings
+from pathlib import Path
 from unittest.mock import Mock
 
 import numpy as np
@@ -9,7 +12,7 @@ from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
 from safetensors.torch import load_file, save_file
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Dense, Normalize, Pooling, Transformer
-from transformers import AutoModelForSequenceClassification
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 import lib
 from lib.engine.neighbours import top_k
@@ -41,6 +44,7 @@ def saved(encoder, tmp_path):
 def test_a_saved_folder_gives_the_same_vectors_everywhere(tiny, texts, tmp_path, architecture):
     ours = lib.load(tiny(architecture), pooling="max", layers=1, max_length=12)
     ours.save(tmp_path / "model")
+    texts = [*texts, "a [SEP] b", "[MASK]"]
     for opened in (SentenceTransformer(str(tmp_path / "model"), device="cpu"), lib.load(tmp_path / "model")):
         np.testing.assert_allclose(opened.encode(texts), ours.encode(texts), atol=1e-5)
     assert json.loads((tmp_path / "model/1_Pooling/config.json").read_text())["pooling_mode_max_tokens"]
@@ -187,6 +191,60 @@ def test_a_prompt_that_pooling_leaves_out_is_kept_but_never_applied(saved, tmp_p
     lib.load(saved).save(tmp_path / "again")
     with pytest.raises(lib.InputError, match="leaves out its prompts"):
         lib.load(tmp_path / "again").for_queries()
+
+
+def test_a_special_token_stays_special_in_the_models_own_prompt(tiny, texts, tmp_path):
+    lib.load(tiny(), query_prompt="ask [SEP] me ", max_length=12).save(tmp_path / "model")
+    ours, oracle = lib.load(tmp_path / "model"), SentenceTransformer(str(tmp_path / "model"), device="cpu")
+    np.testing.assert_allclose(ours.for_queries().encode(texts), oracle.encode_query(texts), atol=1e-5)
+    expected = oracle.similarity_pairwise(oracle.encode_query(texts), oracle.encode_document(texts))
+    np.testing.assert_allclose(ours.score(texts, texts), expected, atol=1e-5)
+    reader = ours.for_queries().reader
+    (tokens,), _ = reader(["[SEP]"])
+    assert tokens.ids.count(reader.tokenizer.sep_token_id) == 2  # the prompt's, and the last
+    assert reader.truncated(["tea", "a long wet road"]).tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("name", "card", "prompted"),
+    [
+        ("models--intfloat--e5-small-v2/snapshots/0a1b", "", True),
+        ("multilingual-e5-base", "", True),
+        ("copy", 'Each text should start with "query: " or "passage: ".', True),
+        ("run-1e5-base", 'print("Query:", query)', False),
+    ],
+)
+def test_prompts_that_are_only_in_the_card_are_named(tiny, tmp_path, name, card, prompted):
+    folder = shutil.copytree(tiny(), tmp_path / name)
+    (folder / "README.md").write_text(card)
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        lib.load(folder)
+        lib.load(folder, query_prompt="")
+    assert sum('--query-prompt "query: "' in str(warning.message) for warning in caught) == prompted
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX modes")
+@pytest.mark.parametrize("kind", ["bert", "laser", "funnel"])
+def test_every_kind_is_saved_with_its_prompts_and_the_mode_that_the_umask_gives(tmp_path, kind):
+    encoder = lib.load(Path(__file__).parent / "released/models" / kind, query_prompt="ask ")
+    before = os.umask(0o027)
+    try:
+        encoder.save(tmp_path / "model")
+    finally:
+        os.umask(before)
+    assert {path.stat().st_mode & 0o777 for path in tmp_path.rglob("*.*")} == {0o640}
+    assert lib.load(tmp_path / "model").search_prompts() == encoder.search_prompts()
+
+
+def test_tokens_added_to_the_tokenizer_alone(saved):
+    tokenizer = AutoTokenizer.from_pretrained(saved)
+    tokenizer.add_tokens(["[NEW]"], special_tokens=True)  # no text can become this one
+    tokenizer.save_pretrained(saved)
+    assert np.isfinite(lib.load(saved).encode("a [NEW] tea")).all()
+    tokenizer.add_tokens(["oolong"])
+    tokenizer.save_pretrained(saved)
+    with pytest.raises(lib.InputError, match="111 pieces, but its model has embeddings for only 109"):
+        lib.load(saved)
 
 
 @pytest.mark.parametrize(

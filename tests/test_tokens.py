@@ -1,10 +1,14 @@
 """What each family of tokenizers makes of a user's text."""
 
+import copy
+import pickle
+
 import pytest
 from tokenizers.pre_tokenizers import ByteLevel
-from transformers import BertTokenizer, RobertaTokenizer, XLMRobertaTokenizer
+from transformers import AutoTokenizer, BertTokenizer, RobertaTokenizer, XLMRobertaTokenizer
 
 from lib.engine.text import TextReader
+from lib.folders.writers import write_tokenizer
 from lib.laser.vocabulary import learn_vocabulary, make_reader
 
 ASCII = [chr(code) for code in range(33, 127)]
@@ -46,3 +50,26 @@ def test_only_what_fits_the_length_limit_counts():
 
 def test_a_byte_level_tokenizer_reads_everything():
     assert not make("bytes").unreadable([GEORGIAN, THAI, "🙂", ""]).any()
+
+
+@pytest.mark.parametrize("family", ["wordpiece", "sentencepiece", "bytes", "laser"])
+def test_a_special_token_in_a_text_is_spelt_out(family, tmp_path):
+    reader = make(family)
+    write_tokenizer(reader, tmp_path)
+    saved = AutoTokenizer.from_pretrained(tmp_path)
+    for mark in [*MARKS, "[SEP]", "[MASK]", "[CLS]", "[PAD]", "[UNK]"]:
+        text = f"a{mark}b"
+        (tokens,), _ = reader([text])
+        inner = tokens.ids[:-1] if family == "laser" else tokens.ids[1:-1]
+        pieces = [piece.lstrip("#▁").lower() for piece in reader.tokenizer.convert_ids_to_tokens(inner)]
+        assert [piece for piece in pieces if piece] == list(text.lower())
+        assert saved(text).input_ids == reader.tokenizer(text).input_ids == tokens.ids
+        assert not reader.unreadable([mark]).any()
+    for other in (copy.deepcopy(reader), pickle.loads(pickle.dumps(reader))):
+        assert other(["a</s>[SEP]"]) == reader(["a</s>[SEP]"])
+
+
+def test_a_pair_has_only_its_own_separators():
+    reader = make("wordpiece")
+    (tokens,), _ = reader([("a [SEP] b", "[SEP]")])
+    assert tokens.ids.count(reader.tokenizer.sep_token_id) == 2

@@ -34,6 +34,7 @@ class SentenceEncoder(TextModel):
 
     def adopt(self, usage: Usage) -> None:
         self.usage = usage
+        self.reader.trust(usage.prompts.values())
         # `similarity` can be called on the class too, so it is no method.
         self.similarity = partial(SentenceEncoder.similarity, measure=usage.measure)  # type: ignore[method-assign]
 
@@ -55,11 +56,13 @@ class SentenceEncoder(TextModel):
             query = own_query if query is None else query
             document = own_document if document is None else document
         query, document = as_texts([query, document])
-        prompts, default = self.usage.prompts | {"query": query, "document": document}, None
+        prompts = self.usage.prompts | {"query": query, "document": document}
         prompts |= {name: document for name in DOCUMENT_PROMPTS if name in prompts}
-        if query or document:
-            default = self.usage.default_prompt
-        self.reader.prefix = prompts[default] if default else ""
+        default = self.usage.default_prompt
+        if not (query or document):  # or the default prompt would stand in for both
+            default, self.reader.prefix = None, ""
+        elif default:
+            self.reader.prefix = prompts[default]
         self.adopt(replace(self.usage, prompts=prompts, default_prompt=default))
 
     def with_prompt(self, prompt: str) -> Self:
@@ -90,7 +93,7 @@ class SentenceEncoder(TextModel):
     @staticmethod
     def similarity(a: ArrayLike, b: ArrayLike, *, measure: str = "cosine") -> np.ndarray:
         """Every vector in `a` against every vector in `b`: their cosine, unless the model names another."""
-        left, right = (np.atleast_2d(np.asarray(vectors)) for vectors in (a, b))
+        left, right = (np.atleast_2d(_array(vectors)) for vectors in (a, b))
         if left.dtype.kind not in "fiu" or right.dtype.kind not in "fiu":
             raise InputError("similarity takes vectors, not texts: call encode first.")
         if left.ndim != 2 or left.shape[1:] != right.shape[1:]:
@@ -113,6 +116,16 @@ class SentenceEncoder(TextModel):
 
     def save(self, folder: str | PathLike[str]) -> None:
         raise NotImplementedError
+
+
+def _array(vectors: ArrayLike) -> np.ndarray:
+    """NumPy has no bf16, and reads no tensor that is on a GPU or has a gradient."""
+    if isinstance(vectors, list | tuple) and vectors and isinstance(vectors[0], torch.Tensor):
+        return np.asarray([_array(vector) for vector in vectors])
+    if isinstance(vectors, torch.Tensor):
+        return vectors.detach().float().cpu().numpy()
+    array = np.asarray(vectors)
+    return array.astype(np.float32) if array.dtype.name == "bfloat16" else array  # as JAX and ONNX give it
 
 
 def _tensor(vectors: np.ndarray) -> torch.Tensor:

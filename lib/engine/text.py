@@ -1,5 +1,6 @@
 """From whatever holds the caller's texts to token ids."""
 
+import json
 import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,12 +9,14 @@ from typing import Any
 
 import numpy as np
 import xxhash
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
+from tokenizers.models import Unigram
 
 from lib.engine.packing import Tokens
 from lib.errors import InputError
 
 Text = str | tuple[str, str]  # a cross-encoder reads a pair as one text
+NEVER = -1_000.0  # a log probability below that of any spelling of a special token
 
 
 def as_texts(texts: Iterable[str]) -> list[str]:
@@ -55,49 +58,100 @@ def _substance(text: str) -> int:
     return sum(unicodedata.category(character)[0] not in "ZPC" for character in text)
 
 
+def _special_tokens(tokenizer: Any) -> set[str]:
+    return {token.content for token in tokenizer.added_tokens_decoder.values() if token.special}
+
+
+def _read_text_as_text(tokenizer: Any) -> None:
+    """From now on `[SEP]` or `</s>` inside a text is spelt out, like any other characters."""
+    backend = tokenizer.backend_tokenizer
+    tokenizer.split_special_tokens = backend.encode_special_tokens = True
+    if isinstance(backend.model, Unigram):  # which also has them as ordinary pieces, the likeliest of all
+        model, special = json.loads(backend.to_str())["model"], _special_tokens(tokenizer)
+        pieces = [(piece, NEVER if piece in special else score) for piece, score in model["vocab"]]
+        backend.model = Unigram(pieces, model["unk_id"], model["byte_fallback"])
+
+
 class TextReader:
-    """A transformers tokenizer with a fixed length limit, and no padding."""
+    """A transformers tokenizer with a fixed length limit and no padding, for which a text is only text."""
+
+    markup: tuple[str, ...] = ()  # the starts of the model's own prompts, up to their last special token
 
     def __init__(self, tokenizer: Any, max_length: int, lower_case: bool = False, prefix: str = "") -> None:
-        self.tokenizer, self.max_length, self.lower_case, self.prefix = (
-            tokenizer,
-            max_length,
-            lower_case,
-            prefix,
-        )
+        self.tokenizer, self.max_length = tokenizer, max_length
+        self.lower_case, self.prefix = lower_case, prefix
+        _read_text_as_text(tokenizer)
         # A private copy, since calling a transformers tokenizer changes its truncation and padding.
         self._backend = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+        self._backend.encode_special_tokens = True
         self._backend.no_padding()
         self._backend.enable_truncation(max_length, direction=tokenizer.truncation_side)
         self._digest = xxhash.xxh3_64_hexdigest(self._backend.to_str().encode())
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if not self._backend.encode_special_tokens:  # a pickle or a deep copy of the backend forgets it
+            self._backend.encode_special_tokens = True
+
     def __repr__(self) -> str:
         return f"TextReader({self._digest}, {self.max_length=}, {self.lower_case=}, {self.prefix=})"
+
+    def trust(self, prompts: Iterable[str]) -> None:
+        """A prompt is no user's text, so a special token in one of these stays special."""
+        special = _special_tokens(self.tokenizer)
+        starts = {p[: p.rindex(token) + len(token)] for p in prompts for token in special if token in p}
+        self.markup = tuple(sorted(starts, reverse=True))  # a longer one comes before its own start
 
     def _prepare(self, text: Text) -> Any:
         if not isinstance(text, str):
             return tuple(map(self._prepare, text))
         return (self.prefix + text).lower() if self.lower_case else self.prefix + text
 
+    def _with_markup(self, text: str) -> Encoding:
+        start = next(filter(text.startswith, self.markup), "")
+        marks = self.tokenizer(start, add_special_tokens=False, split_special_tokens=False).encodings[0]
+        rest = self._backend.encode(text.removeprefix(start), add_special_tokens=False)
+        return self._backend.post_process(Encoding.merge([marks, rest]))
+
+    def _encode(self, texts: Sequence[Text]) -> list[Encoding]:
+        prepared = [self._prepare(text) for text in texts]
+        if self.markup:
+            return [self._with_markup(text) for text in prepared]
+        return self._backend.encode_batch_fast(prepared)
+
+    def _is_cut(self, encoding: Encoding) -> bool:
+        return len(encoding) == self.max_length and bool(encoding.overflowing)
+
     def __call__(self, texts: Sequence[Text]) -> tuple[list[Tokens], int]:
         """Each text's tokens, and how many texts were cut."""
-        encodings = self._backend.encode_batch_fast([self._prepare(text) for text in texts])
-        cut = sum(len(e) == self.max_length and bool(e.overflowing) for e in encodings)
-        return [Tokens(e.ids, e.type_ids) for e in encodings], cut
+        encodings = self._encode(texts)
+        return [Tokens(e.ids, e.type_ids) for e in encodings], sum(map(self._is_cut, encodings))
+
+    def truncated(self, texts: Sequence[Text]) -> np.ndarray:
+        """True for each text that is longer than the model reads."""
+        return np.fromiter(map(self._is_cut, self._encode(texts)), bool)
+
+    def embeddings_needed(self) -> int:
+        """One more than the highest id that a text can get."""
+        added = [i for i, token in self.tokenizer.added_tokens_decoder.items() if not token.special]
+        around = [i for text in ("", *self.markup) for i in self._encode([text])[0].ids]
+        return 1 + max(self.tokenizer.vocab_size - 1, *added, *around, 0)
 
     def _unknown(self, texts: Iterable[str]) -> Iterator[tuple[str, list[str]]]:
-        """For each text: what fits the length limit, and the parts of that which become the unknown token."""
+        """Each text, and its parts that become the unknown token. Both end at the length limit."""
         name = self.tokenizer.unk_token or getattr(self._backend.model, "unk_token", None)
         unknown = self._backend.token_to_id(name) if name else None
         for block in blocks(map(str.lower if self.lower_case else str, texts), 1_024):
             encodings = self._backend.encode_batch(block, add_special_tokens=False)
             for text, encoding in zip(block, encodings, strict=True):
-                ids, spans = encoding.ids, encoding.offsets
-                if not ids:  # a normaliser can drop every character
+                if not (ids := encoding.ids):  # a normaliser can drop every character
                     yield text, text.split()
-                    continue
-                parts = [text[slice(*span)] for i, span in zip(ids, spans, strict=True) if i == unknown]
-                yield text[spans[0][0] : spans[-1][1]], parts
+                elif unknown not in ids:
+                    yield text, []
+                else:
+                    spans = encoding.offsets
+                    parts = [text[slice(*span)] for i, span in zip(ids, spans, strict=True) if i == unknown]
+                    yield text[spans[0][0] : spans[-1][1]], parts
 
     def unknown_parts(self, texts: Iterable[str]) -> list[str]:
         """The distinct words and characters of these texts that the tokenizer has no tokens for."""

@@ -12,6 +12,7 @@ from lib.engine.text import TextReader
 from lib.errors import InputError
 from lib.folders.manifest import read_json
 from lib.folders.pretrained import open_backbone, quiet
+from lib.folders.settings import read_usage
 from lib.funnel.encoder import FunnelEncoder
 from lib.funnel.layout import Layout
 from lib.funnel.model import Funnel
@@ -112,8 +113,6 @@ def load_funnel(
         if not 3 <= max_length <= most:
             raise InputError(f"max_length must be from 3 to {most} for this model, not {max_length}.")
         reader = TextReader(reader.tokenizer, max_length, reader.lower_case, reader.prefix)
-    return (
-        FunnelEncoder(model, reader, pooling or opened.pooling, opened.normalise)
-        .to(pick_device(device))
-        .eval()
-    )
+    encoder = FunnelEncoder(model, reader, pooling or opened.pooling, opened.normalise)
+    encoder.adopt(read_usage(root, None))
+    return encoder.to(pick_device(device)).eval()

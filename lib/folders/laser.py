@@ -7,6 +7,7 @@ from safetensors.torch import load_file
 from lib.engine.device import pick_device
 from lib.errors import InputError
 from lib.folders.manifest import read_json
+from lib.folders.settings import read_usage
 from lib.folders.writers import SHAPE
 from lib.laser.encoder import BiLSTM, CentredBiLSTM, LaserEncoder
 from lib.laser.vocabulary import make_reader
@@ -30,4 +31,6 @@ def load_laser(
         raise InputError(f"The LASER encoder in {root} can't be opened: {error}") from error
     if pooling not in (None, "max", max_pool) or layers not in (None, config["layers"]):
         raise InputError("A LASER encoder is max-pooled from its top layer: leave out pooling and layers.")
-    return LaserEncoder(network, reader).to(pick_device(device)).eval()
+    encoder = LaserEncoder(network, reader)
+    encoder.adopt(read_usage(root, None))
+    return encoder.to(pick_device(device)).eval()

@@ -150,8 +150,11 @@ def check_weights(model: TextModel, folder: Path) -> None:
         if not weight.detach().sum().isfinite():
             raise InputError(f"The model in {folder} is damaged: {name} holds NaN or infinity.")
     words = next((part for part in model.modules() if isinstance(part, torch.nn.Embedding)), None)
-    if words is not None and (pieces := model.reader.tokenizer.vocab_size) > words.num_embeddings:
-        raise InputError(f"The tokenizer in {folder} has {pieces:,} pieces, more than its model knows.")
+    if words is not None and (pieces := model.reader.embeddings_needed()) > words.num_embeddings:
+        raise InputError(
+            f"The tokenizer in {folder} has {pieces:,} pieces, but its model has embeddings for only "
+            f"{words.num_embeddings:,}. If tokens were added, call resize_token_embeddings and save it again."
+        )
 
 
 def length_limit(model: PreTrainedModel, tokenizer: Any, wanted: int | None, pair: bool = False) -> int:

@@ -1,5 +1,7 @@
 """The settings in a sentence-transformers folder. Any that changes the vectors is honoured or refused."""
 
+import re
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,11 @@ USUAL = {
     "query_length": None,
     "document_length": None,
     "query_expansion": None,
+}
+# Families whose folders omit the prompts that they were trained with: their names, and the two prompts.
+PROMPTED = {
+    r"(?<![a-z0-9])m?e5[-_](small|base|large)": ("query: ", "passage: "),
+    r"bge[-_](small|base|large)[-_]en": ("Represent this sentence for searching relevant passages: ", ""),
 }
 
 
@@ -69,3 +76,20 @@ def read_usage(root: Path, pooling: Path | None) -> Usage:
     if prompts.get(default) and not pool_prompt:
         raise InputError(f"{pooling}: pooling that leaves out the prompt is not supported.")
     return Usage(prompts, default, pool_prompt, measure)
+
+
+def warn_of_prompts_in_card(root: Path) -> None:
+    """For a model with no prompts. The Hub's cache holds no card, so there the model's name must tell."""
+    root = root.absolute()
+    name = root.parents[1].name if root.parent.name == "snapshots" else root.name
+    card = root / "README.md"
+    text = card.read_text(encoding="utf-8", errors="replace") if card.is_file() else ""
+    for family, (query, document) in PROMPTED.items():
+        if re.search(family, name.lower()) or re.search(f"[\"'`]{query}", text):
+            warnings.warn(
+                "This model was trained with prompts that only its card names, and is weaker without them. "
+                f'Check the card, and pass them as in --query-prompt "{query}" --document-prompt '
+                f'"{document}" (in Python, query_prompt and document_prompt).',
+                stacklevel=3,
+            )
+            return

@@ -7,8 +7,9 @@ from typing import Any
 
 from safetensors.torch import save_file
 
+from lib.engine.text import TextReader
 from lib.files import write_json
-from lib.folders.manifest import Where, save_folder
+from lib.folders.manifest import Where, read_json, save_folder
 from lib.folders.pretrained import quiet
 
 # In the order in which the old form joins them.
@@ -23,22 +24,35 @@ POOLING_FLAGS = {
 SHAPE = ("pieces", "embedding", "hidden", "layers", "gain")  # of a LASER encoder
 
 
+def write_tokenizer(reader: TextReader, root: Path) -> None:
+    """So that transformers too reads a special token in a text as text, unless a prompt needs one."""
+    with quiet():
+        reader.tokenizer.save_pretrained(root)
+    config = root / "tokenizer_config.json"
+    write_json(config, read_json(config) | {"split_special_tokens": not reader.markup})
+
+
+def _write_usage(encoder: Any, root: Path) -> None:
+    usage = encoder.usage
+    general = {"similarity_fn_name": usage.measure}
+    if any(usage.prompts.values()):
+        general |= {"prompts": usage.prompts, "default_prompt_name": usage.default_prompt}
+    elif encoder.reader.prefix:
+        general |= {"prompts": {"default": encoder.reader.prefix}, "default_prompt_name": "default"}
+    write_json(root / "config_sentence_transformers.json", general)
+
+
 def _write_bert(encoder: Any, root: Path) -> None:
     reader, usage = encoder.reader, encoder.usage
     reader.tokenizer.model_max_length = reader.max_length
     with quiet():
         encoder.backbone.save_pretrained(root)
-        reader.tokenizer.save_pretrained(root)
+    write_tokenizer(reader, root)
     write_json(
         root / "sentence_bert_config.json",
         {"max_seq_length": reader.max_length, "do_lower_case": reader.lower_case},
     )
-    general = {"similarity_fn_name": usage.measure}
-    if any(usage.prompts.values()):
-        general |= {"prompts": usage.prompts, "default_prompt_name": usage.default_prompt}
-    elif reader.prefix:
-        general |= {"prompts": {"default": reader.prefix}, "default_prompt_name": "default"}
-    write_json(root / "config_sentence_transformers.json", general)
+    _write_usage(encoder, root)
 
     pooling: dict[str, Any] = {
         POOLING_FLAGS[mode]: mode in encoder.pooling for mode in ("cls", "max", "mean")
@@ -97,6 +111,8 @@ def save_laser(encoder: Any, where: Where) -> None:
         shape = dict(zip(SHAPE, encoder.backbone.shape, strict=True))
         write_json(root / "laser.json", shape | {"max_length": encoder.reader.max_length})
         encoder.reader.tokenizer.backend_tokenizer.save(str(root / "tokenizer.json"))
+        if any(encoder.usage.prompts.values()):
+            _write_usage(encoder, root)
         weights = {name: x.to("cpu", copy=True) for name, x in encoder.backbone.state_dict().items()}
         save_file(weights, root / "model.safetensors")
 
@@ -117,8 +133,9 @@ def save_funnel(encoder: Any, where: Where) -> None:
             "decoder": len(model.decoder) > 0,
         }
         write_json(root / "funnel.json", settings)
-        with quiet():
-            reader.tokenizer.save_pretrained(root)
+        write_tokenizer(reader, root)
+        if any(encoder.usage.prompts.values()):
+            _write_usage(encoder, root)
         save_file(
             {name: x.contiguous() for name, x in model.state_dict().items()}, root / "model.safetensors"
         )
