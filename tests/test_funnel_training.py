@@ -142,7 +142,7 @@ def test_squad_scores_by_hand(text, f1):
 
 def test_articles_lose_their_marks_and_are_held_out_whole(tokenizer):
     lines = [" = Kite = \n", "", "a well @-@ known <unk> bird", " = = Food = = ", "mice", "= Oak =", "a tree"]
-    assert prose.held_out(prose.articles(lines)) == (["a tree"], ["a well-known   bird mice"])
+    assert prose.articles(lines) == ["a well-known   bird mice", "a tree"]
     small = prose.smaller_vocabulary(tokenizer, ["zoo"], 10)  # too few even for the letters, which stay
     assert small.pad_token_id == 0 and small.tokenize("zoo") == ["z", "##o", "##o"]
 

@@ -77,7 +77,7 @@ def test_a_trained_arm_needs_three_seeds_of_its_own(seeds, verdict):
         return np.arange(1_000) < np.array(counts)[:, None]
 
     baseline = Arm(hits(400, 410, 420))
-    clear = Condition("", intervals.compare(Arm(hits(900, 901, 902)[:seeds]), baseline, spread=0.1))
+    clear = Condition("", intervals.compare(Arm(hits(900, 901, 902)[:seeds]), baseline))
     assert clear.verdict == verdict and clear.effect.value == pytest.approx(49, abs=0.2)
     assert verdict_of([Condition("", Estimate(5, 4, 6))], provided=clear) == verdict
     assert Condition("", Arm(hits(900), trained=False) - baseline).verdict == "reproduced"

@@ -125,9 +125,8 @@ def same_folder(tmp_path, monkeypatch):
 
 
 def test_an_exercise_before_set_up_says_to_run_it(lab):
-    cell = (
-        "from sentlab.lesson.exercises import check\ndef halve(x): return np.array([9, 2, 6])\ncheck(halve)"
-    )
+    cell = "from sentlab.lesson.exercises import check\n"
+    cell += "def mean_span(longest): return np.divide(23, 13)\ncheck(mean_span)"
     (line,) = lab.run(cell)
     assert "'np'" in line and "Run the set-up cells first" in line
     assert lab.run("import numpy as np") + lab.run(cell) == ["Correct."]

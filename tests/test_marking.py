@@ -26,11 +26,10 @@ def test_no_form_of_result_is_blamed_on_the_function_or_passes(name):
     [
         ("answer_span", lambda *_: 7, "is a single number, and it should be a list of 2 numbers"),
         ("gap_closed", lambda *_: "0.25", "is a text, and it should be a single number"),
-        ("distances", lambda _: [[0, 1], [2]], "differ in length"),
-        ("distances", lambda _: np.zeros((4, 2)), "it should be an array of the shape (2, 4)"),
+        ("remove_means", lambda *_: [[0, 1], [2]], "differ in length"),
+        ("remove_means", lambda *_: np.zeros((2, 4)), "it should be an array of the shape (4, 2)"),
         ("gap_closed", lambda *_: torch.tensor(0.25, requires_grad=True), "Add .detach()"),
-        ("new_pairs", lambda *_: 7, "Return a list of index pairs"),
-        ("merge_once", lambda _: 7, "Return two pieces"),
+        ("agreed_pairs", lambda *_: 7, "Return a list of (source, target) pairs"),
         ("gap_closed", lambda one: 0.25, "Keep its parameters as they were"),
         ("gap_closed", lambda *_: 1 / 0, "your function raised ZeroDivisionError"),
         ("leaking_pairs", lambda *_: (1 / 0 for _ in "a"), "your function raised ZeroDivisionError"),
@@ -42,16 +41,16 @@ def test_hints(name, answer, advice):
 
 
 def test_a_wrong_value_is_shown_rounded_with_the_input_as_it_was():
-    def halve(states):
-        states /= 3
-        return states[:3]
+    def rescale(values, low, high):
+        values /= 3
+        return values
 
-    assert feedback(halve).splitlines()[1:] == [
-        "  input:    states = [9, 1, 3, 5, 7, 2]",
-        "  expected: [9, 2, 6]",
-        "  yours:    [3, 0.3333, 1]",
+    assert feedback(rescale).splitlines()[1:] == [
+        "  input:    values = [2, 3, 4], low = 1, high = 5",
+        "  expected: [0.25, 0.5, 0.75]",
+        "  yours:    [0.6667, 1, 1.3333]",
     ]
-    assert "the function itself" in feedback(halve(np.ones(3)))
+    assert "the function itself" in feedback(rescale(np.ones(3), 1, 5))
 
 
 def test_a_result_may_need_gradients_if_an_input_does(monkeypatch):

@@ -6,14 +6,14 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import r2_score
 
 import lib
+from lib.engine.sentences import sentence_key
 from lib.engine.training import Recipe
 from sentlab.data import languages, parallel
 from sentlab.data.source import Data
 from sentlab.evaluation.bitext import MiningArm
-from sentlab.evaluation.retrieval import language_share, retrieval_hits
+from sentlab.evaluation.retrieval import retrieval_hits
 from sentlab.evaluation.transfer import (
     Documents,
     cross_validated_hits,
@@ -40,10 +40,9 @@ def test_evaluation_sentences_go_in_any_spelling_and_on_either_side():
         ("It's cold!", "Kalt."), ("Hot.", "HEISS"), ("Rain.", "Regen."), ("rain", "regen"), ("Tom", "Tom")
     )
     corpus = parallel.prepare({"de": german}, ["it’s  cold", "heiß."])
-    assert parallel.without(german, ["its cold", "HEISS", "rain"]).english.tolist() == ["Tom"]
     assert corpus.train["de"].english.tolist() == ["Rain."]
     assert corpus.counts.loc["de"].tolist() == [5, 2, 2, 0, 1]
-    assert parallel.key("दिन") != parallel.key("दान")  # they differ only in a vowel sign
+    assert sentence_key("दिन") != sentence_key("दान")  # they differ only in a vowel sign
 
 
 def test_training_shares_no_sentence_with_held_out_text_or_benchmarks():
@@ -53,11 +52,11 @@ def test_training_shares_no_sentence_with_held_out_text_or_benchmarks():
     tables["de"] = pd.concat([tables["de"], tables["de"].assign(english=tables["de"].english + " Indeed.")])
     corpus = parallel.prepare(tables, sets.sentences())
     train, dev, test = (
-        {parallel.key(text) for t in part.values() for text in (*t.english, *t.non_english)}
+        {sentence_key(text) for t in part.values() for text in (*t.english, *t.non_english)}
         for part in (corpus.train, corpus.dev, corpus.test)
     )
     assert dev and test and not (train & dev or train & test or dev & test)
-    assert not train & set(map(parallel.key, sets.sentences()))
+    assert not train & set(map(sentence_key, sets.sentences()))
     assert (corpus.counts["with an evaluation sentence"] >= 100).all()
     assert (corpus.counts.iloc[:, 1:].sum(axis=1) == corpus.counts["pairs"]).all()
 
@@ -147,14 +146,6 @@ def test_retrieval_has_a_direction_and_centring_removes_a_shift():
     assert retrieval_hits(encoder, pairs).tolist() == [[True, False], [True, True]]
     assert retrieval_hits(encoder, pairs, centred=True).all()
     assert retrieval_hits(None, pd.DataFrame({"de": ["Garten", "Bruder"], "en": ["garden", "brother"]})).all()
-
-
-def test_language_share_is_explained_variance():
-    vectors = np.random.default_rng(0).normal(np.repeat([[1, 0, 0], [0, 1, 0]], 20, axis=0))
-    unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    means = np.repeat([unit[:20].mean(0), unit[20:].mean(0)], 20, axis=0)
-    expected = 100 * r2_score(unit, means, multioutput="variance_weighted")
-    assert language_share(np.split(vectors, 2)) == pytest.approx(expected)
 
 
 def test_pair_features_by_hand():

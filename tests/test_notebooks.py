@@ -1,6 +1,5 @@
 import re
 import runpy
-from itertools import pairwise
 from pathlib import Path
 
 import comparisons
@@ -10,7 +9,7 @@ import pytest
 import torch
 
 from sentlab.cli.main import main
-from sentlab.lesson.exercises import feedback
+from sentlab.lesson.exercises import CHECKS, feedback
 from sentlab.runner import record
 from sentlab.runner.jobs import lessons
 from sentlab.runner.parameters import declared
@@ -62,6 +61,11 @@ def test_a_swapped_or_tied_comparison_is_a_fault(adapted, effect, fault):
     assert [fault in line for line in found] == ([True] if fault else [])
 
 
+def test_every_check_belongs_to_an_exercise():
+    sources = "".join(lesson.read_text(encoding="utf-8") for lesson in LESSONS)
+    assert sorted(re.findall(r'"check\((\w+)\)', sources)) == sorted(CHECKS)
+
+
 @each_lesson
 def test_every_exercise_has_a_solution_that_passes(lesson):
     cells = [cell for cell in nbformat.read(lesson, 4).cells if "exercise" in cell.metadata.get("tags", [])]
@@ -69,30 +73,6 @@ def test_every_exercise_has_a_solution_that_passes(lesson):
     assert len(cells) >= 3
     for cell in cells:
         assert feedback(solutions[re.search(r"^def (\w+)", cell.source, re.MULTILINE)[1]]) == "Correct."
-
-
-def test_the_released_lessons_exercises_on_laser_are_still_marked():
-    def merge_once(words):
-        pairs = [pair for pieces, count in words.items() for pair in list(pairwise(pieces)) * count]
-        return max(pairs, key=pairs.count)
-
-    def ratio_margin(cosines, k):
-        rows, columns = (np.sort(side)[:, -k:].mean(axis=1) for side in (cosines, cosines.T))
-        return 2 * cosines / (rows[:, None] + columns)
-
-    assert feedback(merge_once) == feedback(ratio_margin) == "Correct."
-
-
-def test_the_released_lessons_exercises_on_the_funnel_are_still_marked():
-    def stretch(last, first, stride):
-        return np.concatenate([last[:1], np.repeat(last[1:], stride)]) + first
-
-    def replaced(original, places, guesses):
-        filled = original.copy()
-        filled[places] = guesses
-        return (filled != original).astype(int)
-
-    assert feedback(stretch) == feedback(replaced) == "Correct."
 
 
 def cosines(u, v):
@@ -106,10 +86,10 @@ def argmax(matrix):
 @pytest.mark.parametrize(
     ("name", "answer", "advice"),
     [
-        ("masked_mean", lambda s, m: s.mean(1), "changes when I add padding"),
-        ("masked_mean", lambda s, m: s.mean(0), "shape"),
-        ("masked_mean", lambda s, m: None, "returns nothing"),
-        ("masked_mean", lambda s, m: s.average(), "raised AttributeError"),
+        ("masked_max", lambda s, m: s.amax(1), "changes when I add padding"),
+        ("masked_max", lambda s, m: s.mean(0), "shape"),
+        ("masked_max", lambda s, m: None, "returns nothing"),
+        ("masked_max", lambda s, m: s.average(), "raised AttributeError"),
         ("masked_max", lambda s, m: (s * m[..., None]).amax(1), "zero beats"),
         ("closest_pair", lambda x: argmax(x @ x.T), "with itself"),
         ("closest_pair", lambda x: argmax((x @ x.T).fill_diagonal_(-9)), "Normalise"),
@@ -123,9 +103,6 @@ def argmax(matrix):
         ("in_batch_loss", lambda u, v, s: -cosines(u, v).log_softmax(1).diag().mean(), "scale"),
         ("in_batch_loss", lambda u, v, s: -(s * cosines(u, v)).log_softmax(0).diag().mean(), "columns"),
         ("in_batch_loss", lambda u, v, s: -(s * u @ v.T).log_softmax(1).diag().mean(), "dot products"),
-        ("new_pairs", lambda proposed, gold: set(proposed) - set(gold), "with itself"),
-        ("new_pairs", lambda proposed, gold: [(0, 1), (1, 0), (2, 4)], "mirror"),
-        ("keep_probability", lambda gold, silver: (gold / silver).clip(max=1), "zero by zero"),
         ("negatives_to_keep", lambda gold, silver: 3 * (silver >= 0.5).sum(), "only five"),
         ("best_of", lambda early, final, size: final[early.argmax()], "within each set"),
         ("leaking_pairs", lambda train, test: [i for i, p in enumerate(test) if p in train], "whole pairs"),
@@ -133,16 +110,6 @@ def argmax(matrix):
         ("agreed_pairs", lambda scores: list(enumerate(scores.argmax(1))), "prefers source 0"),
         ("constant_loss", lambda share: -share * np.log(share), "original tokens too"),
         ("mean_span", lambda longest: (1 + longest) / 2, "short spans"),
-        ("features", lambda u, v: torch.cat([u, v, u - v], 1), "absolute value"),
-        ("regression_loss", lambda u, v, s: (torch.cosine_similarity(u, v) - s).square().mean(), "reach 5"),
-        ("regression_loss", lambda u, v, s: ((u * v).sum(1) - s / 5).square().mean(), "dot product"),
-        ("triplet_loss", lambda a, p, n: (p.norm(dim=1) - n.norm(dim=1) + 1).mean(), "Stop each at zero"),
-        ("triplet_loss", lambda a, p, n: (n.norm(dim=1) - p.norm(dim=1) + 1).relu().mean(), "swapped"),
-        (
-            "triplet_loss",
-            lambda a, p, n: (p.square().sum(1) - n.square().sum(1) + 1).relu().mean(),
-            "squared",
-        ),
     ],
 )
 def test_wrong_answers_are_told_what_is_wrong(name, answer, advice):

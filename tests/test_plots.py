@@ -11,11 +11,9 @@ from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
-from lib.augsbert.density import acceptance, density, divergence
-from lib.engine.checkpoint import History
+from lib.augsbert.density import divergence
 from sentlab.lesson import plots
 from sentlab.studies.augsbert import domain_plots, sampling_plots
-from sentlab.studies.augsbert import plots as silver_plots
 from sentlab.studies.funnel import ablation_plots
 from sentlab.studies.funnel import plots as funnel_plots
 from sentlab.studies.laser import plots as laser_plots
@@ -127,7 +125,6 @@ def test_sweep_keeps_the_order_and_tells_every_series_apart(count):
 
 def test_a_users_text_is_not_math():
     panels(plots.scores({BAD_MATH: around(1)}, BAD_MATH, BAD_MATH))
-    panels(sbert_plots.similarities(np.eye(1), [BAD_MATH]))
     plt.rcdefaults()  # as on the command line
     table = pd.DataFrame({"value": [BAD_MATH], "series": BAD_MATH, "seed": 0, "score": 1})
     panels(plots.sweep(table, BAD_MATH, BAD_MATH))
@@ -146,31 +143,13 @@ def test_facets_hold_each_models_points_and_leave_the_theme_alone():
     assert plt.rcParams["figure.constrained_layout.use"]
 
 
-def test_training_curves():
-    history = History([4.0, 2.0, 1.0], [(2, 50.0), (3, 60.0)])
-    left, right = panels(plots.learning_curves([history, History([1.0])], "title", "loss"))
-    assert (curves(left), curves(right)) == ([[3, 1.5]], [[50, 60]])
-    left, right = panels(laser_plots.curves({"ours": history}, 5, 20))
-    assert (curves(left), curves(right)) == ([[3, 1.5]], [[5, 50, 60], [20, 20]])
-
-
 def test_heat_maps_write_each_cell():
     table = pd.DataFrame([[1, 20], [30, 4]], index=["es", "de"], columns=["es", "de"])
     for figure, expected in [
-        (sbert_plots.similarities(table.to_numpy() / 100, ["a", "a"]), ["0.01", "0.20", "0.30", "0.04"]),
-        (silver_plots.domain_grids({"a": table}, "F1"), ["1.0\nin-domain", "20.0", "30.0", "4.0\nin-domain"]),
-        (laser_plots.error_matrices({"a": table}), ["20", "30"]),
+        (laser_plots.mixed_pairs({"a": table}), ["1", "20", "30", "4"]),
         (funnel_plots.distances({"a": -table.to_numpy(), "b": np.eye(2)}), ["-1", "-20", "-30", "-4"]),
     ]:
         assert words(panels(figure)[0].texts) == expected
-
-
-def test_distributions_are_shares_and_a_sampler_may_find_nothing():
-    silver = {"BM25": pd.Series([0.05, 0.05, 0.55, 1.0]), "KDE": pd.Series([], dtype=float)}
-    full, empty = panels(silver_plots.distributions(pd.Series([0, 1]), silver))
-    assert [bar.get_height() for bar in full.patches] == pytest.approx([50, 0, 0, 0, 0, 25, 0, 0, 0, 25])
-    assert not empty.patches
-    assert curves(empty)[0][:10] == pytest.approx([50, *[0] * 8, 50])
 
 
 def test_each_task_and_sampler_has_its_own_scores_pooled_over_seeds():
@@ -206,22 +185,13 @@ def test_a_task_has_its_own_estimates_and_figures_of_the_paper():
     )
 
 
-def test_acceptance_curve_is_the_samplers():
-    gold, pool = np.linspace(0, 1, 9), np.linspace(0, 0.3, 9)
-    left, right = panels(silver_plots.acceptance_curve(gold, pool))
-    np.testing.assert_allclose(curves(left), [density(gold), density(pool)])
-    np.testing.assert_allclose(curves(right), [acceptance(gold, pool)])
-
-
 def test_early_against_final_rings_the_best_start():
-    (axes,) = panels(silver_plots.early_against_final({"a": ([1, 3, 2], [9, 7, 8])}, "F1"))
+    (axes,) = panels(sampling_plots.early_against_final({"a": ([1, 3, 2], [9, 7, 8])}, "F1"))
     assert dots(axes) == [(1, 9), (3, 7), (2, 8), (3, 7)]
 
 
 def test_upright_whiskers_span_their_intervals():
     for figure in [
-        silver_plots.gain_for_cost({"a": around(5)}, {"a": 0}, "F1"),
-        silver_plots.growth({"a": {0: around(5)}}, "F1"),
         laser_plots.by_language({"a": {"es": around(5)}}, "title", "F1", {}),
         funnel_plots.trade_off({"flat": {"a": (0, around(5))}}, "x", "y", "title"),
     ]:
@@ -239,17 +209,8 @@ def test_lines_follow_their_tables():
     left, right = panels(funnel_plots.costs(table))
     assert words(left.get_xticklabels()) == ["64", "128"]
     assert (curves(left), curves(right)) == ([[1, 1], [0.6, 0.5]], [[1, 1], [0.4, 0.3]])
-    many = {str(n): pd.Series([n, 0]) for n in range(9)}  # more than there are colours
-    assert curves(panels(funnel_plots.lines(many, "x", "y", "title"))[0]) == [[n, 0] for n in range(9)]
     seconds = pd.DataFrame({"a": [1, 10], "b": [2, 200]}, index=[10, 100])
     assert curves(panels(sbert_plots.search_cost(seconds))[0]) == [[1, 10], [2, 200]]
-
-
-def test_the_old_module_offers_the_shared_figures_and_sentence_berts():
-    from lib.course import plots as old
-
-    assert old.scores is plots.scores
-    assert old.clusters is sbert_plots.clusters
 
 
 def test_the_shaded_area_of_the_roc_curve_is_the_metric():

@@ -63,7 +63,6 @@ def test_every_user_of_the_key_sees_the_same_sentences(seed):
     banned = rng.permutation(count)[:5]
     held_out, left = [copies[i] for i in banned], pairs.drop(banned)
     assert without(pairs, held_out).equals(left.reset_index(drop=True))
-    assert parallel.without(pairs, evaluation=held_out).equals(left)
     bitext = pairs.set_axis(["english", "non_english", "label"], axis=1)
     assert without(bitext, held_out)["english"].tolist() == left["text_a"].tolist()
     assert parallel.prepare({"xx": bitext}, held_out).counts.at["xx", "with an evaluation sentence"] == 5

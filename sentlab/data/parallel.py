@@ -17,7 +17,6 @@ from lib.engine.sentences import sentence_key
 from lib.errors import InputError
 from sentlab.data.catalogue import Split
 from sentlab.data.source import Data
-from sentlab.data.splits import uses_any
 from sentlab.readers.lines import read_lines
 
 NOT_LETTERS = regex.compile(r"[^\p{L}\p{M}\p{N}]+")  # marks are the vowels of Hindi and Thai
@@ -25,8 +24,6 @@ LETTER = regex.compile(r"[\p{L}\p{M}\p{N}]")
 WORD = re.compile(r"\w+")
 SIDES = "train", "dev", "test"
 HELD_OUT = 16_000  # English sentences, at most
-
-key = sentence_key  # its released name
 
 
 def split_for(language: str) -> Split:
@@ -145,11 +142,6 @@ def prepare(tables: Mapping[str, pd.DataFrame], evaluation: Iterable[str], share
         if train[language].empty:
             raise InputError(f"No {language} pairs are left for training: {counts[language]}.")
     return Corpus(train, dev, test, pd.DataFrame(counts).T)
-
-
-def without(pairs: pd.DataFrame, evaluation: Iterable[str]) -> pd.DataFrame:
-    """`splits.without` as it was released here: on the first two columns, and keeping the index."""
-    return pairs[~uses_any(pairs.iloc[:, :2].set_axis(["text_a", "text_b"], axis=1), evaluation)]
 
 
 def _letters(text: str) -> str:

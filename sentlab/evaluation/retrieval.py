@@ -40,11 +40,3 @@ def retrieval_hits(encoder: Encoder | None, pairs: pd.DataFrame, centred: bool =
 def mean_accuracy(encoder: Encoder, sets: Sequence[pd.DataFrame], centred: bool = False) -> float:
     """In %, from the first column to the second. Each set counts equally."""
     return float(np.mean([100 * retrieval_hits(encoder, pairs, centred)[0].mean() for pairs in sets]))
-
-
-def language_share(vectors: Sequence[np.ndarray]) -> float:
-    """The % of the variance of unit vectors that their language explains. A matrix for each language."""
-    groups = [normalize(matrix) for matrix in vectors]
-    within = sum(len(group) * group.var(axis=0).sum() for group in groups)
-    everything = np.vstack(groups)
-    return float(100 * (1 - within / (len(everything) * everything.var(axis=0).sum())))

@@ -18,7 +18,6 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from lib.engine.checkpoint import History
 from sentlab.evaluation.similarity import spearman
 from sentlab.trials.intervals import Arm, Estimate
 
@@ -158,12 +157,6 @@ def legend_below(figure: Figure, axes: Axes, **options: Any) -> None:
     if legend := axes.get_legend():
         legend.remove()
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", **options)
-
-
-def moving_mean(losses: Sequence[float], window: int) -> pd.DataFrame:
-    """The columns are `update` and `loss`."""
-    smooth = pd.Series(losses, dtype=float).rolling(max(2, window)).mean()
-    return pd.DataFrame({"update": smooth.index + 1, "loss": smooth})
 
 
 def _is_difference(unit: str) -> bool:
@@ -350,20 +343,5 @@ def against_gold(predictions: Mapping[str, np.ndarray], gold: pd.Series, title: 
         axes.set_title(f"{name}\nρ × 100 = {spearman(cosines, labels):.1f}")
     panels[0, 0].set_ylabel("cosine (each panel on its own scale)")
     figure.supxlabel("people's score for the pair, from 0 to 1", size="medium")
-    figure.suptitle(title)
-    return figure
-
-
-def learning_curves(histories: Sequence[History], title: str, loss: str) -> Figure:
-    """Training loss and dev score, with a line for each seed."""
-    figure, (left, right) = plt.subplots(1, 2, figsize=(8.5, 3.2), sharex=True)
-    window = len(histories[0].losses) // 20
-    for (seed, history), paint in zip(enumerate(histories), cycle(CYCLE)):
-        dev = pd.DataFrame(history.dev, columns=["update", "score"])
-        line = {"x": "update", "color": paint, "estimator": None}
-        sns.lineplot(moving_mean(history.losses, window), y="loss", ax=left, **line)
-        sns.lineplot(dev, y="score", marker="o", label=f"seed {seed}", ax=right, **line)
-    left.set(xlabel="update", ylabel=f"{loss}, moving mean", xlim=(0, None))
-    right.set(xlabel="update", ylabel=f"STSb dev, {SPEARMAN}")
     figure.suptitle(title)
     return figure

@@ -112,27 +112,15 @@ def playground(draw: Callable[[list[str]], Picture], lines: list[str], after: st
         return draw(typed)
 
     advice = "Type one entry on each line" + (f", such as: {lines[0]}" if lines else ".")
-    box = {"value": "\n".join(lines), "rows": len(lines) + 2, "layout": {"width": "90%"}}
-    _interact(from_text, ipywidgets.Textarea, after, advice, description="text", **box)
 
-
-def slider(
-    draw: Callable[[int], Picture], name: str, value: int, highest: int, after: str = "Set-up"
-) -> None:
-    """The same, for a number from 1 to `highest`."""
-    scale = {"value": value, "min": 1, "max": highest}
-    _interact(draw, ipywidgets.IntSlider, after, "Choose another value.", description=name, **scale)
-
-
-def _interact(draw: Callable[[Any], Picture], widget: type, after: str, advice: str, **options: Any) -> None:
     if headless():  # nobody could act on advice, so an error must fail the run
-        _picture(draw(options["value"]))
+        _picture(from_text("\n".join(lines)))
         return
 
-    def redraw(value: Any) -> None:
+    def redraw(value: str) -> None:
         earlier = set(plt.get_fignums())
         try:
-            _picture(draw(value))
+            _picture(from_text(value))
         except InputError as error:
             print(*str(error).split(), advice)
         except UnboundLocalError:  # a fault in `draw`, which no other cell can mend
@@ -143,6 +131,9 @@ def _interact(draw: Callable[[Any], Picture], widget: type, after: str, advice: 
             for half_drawn in set(plt.get_fignums()) - earlier:
                 plt.close(half_drawn)
 
-    panel = ipywidgets.interactive(redraw, {"manual": True, "manual_name": "Redraw"}, value=widget(**options))
+    box = ipywidgets.Textarea(
+        "\n".join(lines), rows=len(lines) + 2, layout={"width": "90%"}, description="text"
+    )
+    panel = ipywidgets.interactive(redraw, {"manual": True, "manual_name": "Redraw"}, value=box)
     display(panel)
     panel.update()

@@ -112,8 +112,8 @@ class Arm:
         """For gold and then each seed, every item's place among the distinct values."""
         return [np.unique(values, return_inverse=True)[1] for values in (np.asarray(self.gold), *self.runs)]
 
-    def seed_variance(self, borrowed: float | None = None) -> float:
-        """How far the mean over seeds may be off, on the test set as it is. No spread is ever borrowed."""
+    def seed_variance(self) -> float:
+        """How far the mean over seeds may be off, on the test set as it is."""
         return (self.spread or 0.0) ** 2 / len(self.scores) if self.trained else 0.0
 
     @property
@@ -125,8 +125,8 @@ class Arm:
         counted = (self.seed_draws - self.scores).var(axis=1, ddof=1).mean() / seeds if seeds > 1 else 0
         return [SeedNoise(max(0.0, self.seed_variance() - float(counted)), seeds)]
 
-    def estimate(self, spread: float | None = None) -> Estimate:
-        """`spread` is ignored. With one seed, the interval is over the items alone."""
+    def estimate(self) -> Estimate:
+        """With one seed, the interval is over the items alone."""
         estimate = _around(self.score, self.draws, self.noise)
         return replace(estimate, per_seed=tuple(self.scores.tolist()) if self.trained else ())
 
@@ -209,20 +209,17 @@ def _resamples(groups: np.ndarray, seed: int) -> Iterator[np.ndarray]:
         yield np.repeat(np.arange(len(group_of_item)), copies[group_of_item])
 
 
-def compare(arm: Arm, baseline: Arm, spread: float | None = None) -> Estimate:
-    """arm − baseline by a paired bootstrap, widened by each arm's own seeds. `spread` is ignored."""
+def compare(arm: Arm, baseline: Arm) -> Estimate:
+    """arm − baseline by a paired bootstrap, widened by each arm's own seeds."""
     if not np.array_equal(arm.groups, baseline.groups) or not np.array_equal(arm.gold, baseline.gold):  # type: ignore[arg-type]
         raise InputError("A paired comparison needs both arms scored on the same items.")
     return _around(arm.score - baseline.score, arm.draws - baseline.draws, arm.noise + baseline.noise)
 
 
-def contrast(
-    plus: Sequence[Arm], minus: Sequence[Arm], spread: float | None = None, per: int = 1
-) -> Estimate:
+def contrast(plus: Sequence[Arm], minus: Sequence[Arm], per: int = 1) -> Estimate:
     """(the sum of `plus` − the sum of `minus`) / per. Arms that share test items stay paired.
 
     A model may appear in several arms, so the seed errors of one side are taken to add up fully.
-    `spread` is ignored.
     """
     value = sum(arm.score for arm in plus) - sum(arm.score for arm in minus)
     draws = np.sum([arm.draws for arm in plus], axis=0) - np.sum([arm.draws for arm in minus], axis=0)

@@ -4,32 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sentlab.lesson.marking import Answer, Wrong, expect, returns
-
-
-@returns("a list of index pairs, such as [(0, 4), (1, 2)]")
-def _new_pairs(answer: Answer) -> None:
-    proposed, wanted = [(0, 1), (2, 2), (1, 0), (3, 0), (2, 4), (1, 3), (4, 2)], [(0, 1), (2, 4)]
-    pairs = [(min(i, j), max(i, j)) for i, j in answer(proposed, [(0, 3), (3, 1)])]
-    if (2, 2) in pairs:
-        raise Wrong("you kept sentence 2 paired with itself", wanted)
-    if gold := {(0, 3), (1, 3)} & set(pairs):
-        raise Wrong(f"{min(gold)} is a gold pair, in one order or the other", wanted)
-    if len(set(pairs)) < len(pairs):
-        raise Wrong("you kept both a pair and its mirror, so the teacher would score it twice", wanted)
-    expect(sorted(pairs), wanted)
-
-
-@returns("an array with one probability for each pair of densities")
-def _keep_probability(answer: Answer) -> None:
-    wanted = [0.125, 1, 0, 1]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        result = np.asarray(answer(np.array([0.5, 2.0, 0.0, 0.0]), np.array([4.0, 0.5, 1.0, 0.0])), float)
-    if np.isnan(result).any():
-        raise Wrong("you divided zero by zero. Where silver is no denser than gold, keep everything", wanted)
-    if result.ndim == 1 and result.max() > 1:
-        raise Wrong("a probability can't exceed 1", wanted)
-    expect(result, wanted, ([1, 0.25, 1, 1], "your ratio is upside down: it thins what is rare in silver"))
+from sentlab.lesson.marking import Answer, expect, returns
 
 
 def _honest_f1(answer: Answer) -> None:
@@ -101,8 +76,6 @@ def _gap_closed(answer: Answer) -> None:
 
 
 CHECKS: dict[str, Callable[[Answer], None]] = {
-    "new_pairs": _new_pairs,
-    "keep_probability": _keep_probability,
     "honest_f1": _honest_f1,
     "negatives_to_keep": _negatives_to_keep,
     "best_of": _best_of,

@@ -127,16 +127,3 @@ def trade_off(
     axes.grid()
     figure.legend(loc="outside lower center", ncols=len(points))
     return figure
-
-
-def lines(curves: Mapping[str, pd.Series], x: str, y: str, title: str) -> Figure:
-    figure, axes = plt.subplots(figsize=(7.5, 3.6))
-    for (name, curve), paint, style in zip(curves.items(), cycle(PALETTE), cycle(["-", "--", "-.", ":"])):
-        marker = "o" if len(curve) < 20 else None
-        sns.lineplot(
-            curve, color=paint, ls=style, marker=marker, label=name, estimator=None, legend=False, ax=axes
-        )
-    axes.set(xlabel=x, ylabel=y, title=title)
-    axes.grid(axis="y")
-    figure.legend(loc="outside right center")
-    return figure

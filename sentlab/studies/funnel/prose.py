@@ -22,13 +22,6 @@ def articles(lines: Iterable[str]) -> list[str]:
     return [" ".join(paragraphs) for paragraphs in found if paragraphs]
 
 
-def held_out(texts: list[str]) -> tuple[list[str], list[str]]:
-    """Every twentieth article is kept from training."""
-    if len(texts) < 2:
-        raise InputError("Pretraining needs at least two articles, each under a line like '= Title ='.")
-    return [text for index, text in enumerate(texts) if index % 20], texts[::20]
-
-
 def _ids(tokenizer: Any, texts: Sequence[str]) -> list[int]:
     encodings = tokenizer.backend_tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
     return [piece for encoding in encodings for piece in encoding.ids]

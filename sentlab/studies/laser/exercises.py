@@ -7,17 +7,6 @@ import numpy as np
 from sentlab.lesson.marking import Answer, Wrong, expect, returns
 
 
-@returns("two pieces, such as ('s', 'l')")
-def _merge_once(answer: Answer) -> None:
-    words = {("l", "o", "w"): 1, ("s", "l", "o", "t"): 1, ("a", "n"): 3, ("n", "a", "b"): 1}
-    first, second = answer(words)
-    pair, wanted = (first, second), ("a", "n")
-    if pair == ("l", "o"):
-        raise Wrong("you counted each word once. Weight a pair by how often its word occurs", wanted)
-    if pair != wanted:
-        raise Wrong("that is not the commonest pair of neighbours, which occurs three times", wanted)
-
-
 def _remove_means(answer: Answer) -> None:
     vectors = np.array([[1.0, 4], [10, 0], [3, 0], [14, 2]])
     expect(
@@ -65,18 +54,6 @@ def _search_error(answer: Answer) -> None:
     )
 
 
-def _ratio_margin(answer: Answer) -> None:
-    cosines = np.array([[0.8, 0.1, 0.85], [0.1, 0.8, 0.85], [0.1, 0.1, 0.9]])
-    rows, columns = np.array([[0.825], [0.825], [0.5]]), np.array([0.45, 0.45, 0.875])
-    expect(
-        answer(cosines, 2),
-        cosines / ((rows + columns) / 2),
-        (cosines / rows, "dividing a row by one number can't change its winner. Use the columns' means too"),
-        (cosines / (rows + columns), "divide by the mean of the two neighbourhoods, not by their sum"),
-        (cosines - (rows + columns) / 2, "that is the distance margin"),
-    )
-
-
 @returns("a list of (source, target) pairs")
 def _agreed_pairs(answer: Answer) -> None:
     scores = np.array([[0.2, 0.9, 0.1, 0.3], [0.1, 0.8, 0.3, 0.2], [0.4, 0.1, 0.5, 0.7]])
@@ -105,7 +82,4 @@ CHECKS: dict[str, Callable[[Answer], None]] = {
     "search_error": _search_error,
     "agreed_pairs": _agreed_pairs,
     "mining_f1": _mining_f1,
-    # Only readers' copies of the released lessons ask for these.
-    "merge_once": _merge_once,
-    "ratio_margin": _ratio_margin,
 }

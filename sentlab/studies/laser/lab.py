@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from lib import laser
-from lib.engine.checkpoint import History
 from lib.engine.device import pick_device, seeded
 from lib.engine.training import Recipe
 from lib.errors import InputError
@@ -19,11 +17,8 @@ from lib.laser.vocabulary import make_reader, tokenise
 from sentlab.data import parallel
 from sentlab.data.languages import CODES
 from sentlab.data.source import subset
-from sentlab.data.splits import without
-from sentlab.evaluation.retrieval import mean_accuracy
 from sentlab.lesson.run import Run
 from sentlab.runner.parameters import for_profile
-from sentlab.studies.laser import benchmarks
 from sentlab.trials.cache import Stages
 
 Tables = dict[str, pd.DataFrame]
@@ -213,36 +208,3 @@ def recipe_of(design: Design) -> Recipe:
         keep_best=False,
         seed=design.seed,
     )
-
-
-class Lab:
-    """Training outside a trial, for copies of the lessons that use it. `study.Study` is its successor."""
-
-    def __init__(self, run: Run, languages: Sequence[str], folder: str = "") -> None:
-        self.run, self.sets = run, benchmarks.load(run.data, run.note)
-        load = (
-            partial(parallel.from_folder, Path(folder).expanduser())
-            if folder
-            else partial(parallel.published, run.data)
-        )
-        self.corpus = parallel.prepare({name: load(name) for name in languages}, self.sets.sentences())
-
-    def untrained(
-        self, design: Design, tables: Tables | None = None
-    ) -> tuple[laser.Translation, laser.Schedule]:
-        tables = {name: (tables or self.corpus.train)[name] for name in design.languages}
-        inference = without(self.sets.xnli.train, self.sets.sentences()) if design.nli else None
-        return build(design, tables, self.run.stages, inference)
-
-    def held_out(self, split: str, *languages: str) -> pd.DataFrame:
-        """Up to 1,000 held-out sentences in these languages, and last in English."""
-        return subset(parallel.aligned(getattr(self.corpus, split), languages), 1_000)
-
-    def fit(
-        self, design: Design, name: str, tables: Tables | None = None
-    ) -> tuple[laser.Translation, History]:
-        """The dev score is only watched, on the first three languages. The last weights are kept."""
-        model, schedule = self.untrained(design, tables)
-        dev = [self.held_out("dev", language) for language in design.languages[:3]]
-        score = partial(mean_accuracy, model.encoder, dev)
-        return model, self.run.stages.train(model, schedule, recipe_of(design), score, name)

@@ -8,45 +8,21 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
-from sklearn.manifold import TSNE
-from sklearn.preprocessing import normalize
 
-from lib.engine.checkpoint import History
-from sentlab.evaluation.retrieval import language_share
 from sentlab.lesson.plots import (
     BLUE,
     PAPER,
     RED,
     colour,
-    facets,
     heat_map,
     legend_below,
     markers,
-    moving_mean,
     palette,
     score_rows,
     whiskers,
 )
 from sentlab.trials.evidence import CURVE
 from sentlab.trials.intervals import Estimate
-
-
-def curves(histories: Mapping[str, History], start: float, ngrams: float) -> Figure:
-    """`start` is the untrained encoder's dev accuracy, and `ngrams` the baseline's."""
-    figure, (left, right) = plt.subplots(1, 2, figsize=(8.5, 3.6), sharex=True)
-    for name, paint in palette(histories).items():
-        losses, dev = histories[name].losses, [(0, start), *histories[name].dev]
-        line = {"x": "update", "color": paint, "estimator": None}
-        sns.lineplot(moving_mean(losses, len(losses) // 30), y="loss", ax=left, **line)
-        sns.lineplot(
-            pd.DataFrame(dev, columns=["update", "dev"]), y="dev", marker="o", label=name, ax=right, **line
-        )
-    right.axhline(ngrams, color=colour("character n-grams"), linestyle="--", label="character n-grams")
-    left.set(xlabel="update", ylabel="training loss, all its terms", title="What is trained")
-    right.set(xlabel="update", ylabel="dev accuracy into English (%)", ylim=(0, 102), title="What we want")
-    right.grid(axis="y")
-    legend_below(figure, right, ncols=3)
-    return figure
 
 
 def race(curves: pd.DataFrame, final: Mapping[str, Estimate], title: str, unit: str) -> Figure:
@@ -61,54 +37,6 @@ def race(curves: pd.DataFrame, final: Mapping[str, Estimate], title: str, unit: 
     right.set_title("Test")
     figure.suptitle(title)
     figure.legend(handles=legend, loc="outside lower right", ncols=2, fontsize=9)
-    return figure
-
-
-def _projected(languages: Mapping[str, np.ndarray]) -> pd.DataFrame:
-    """A row for each sentence in each language, at its t-SNE position."""
-    stacked = normalize(np.vstack(list(languages.values())))
-    points = TSNE(perplexity=min(30, len(stacked) / 4), max_iter=400, random_state=0).fit_transform(stacked)
-    rows = [list(languages), range(len(stacked) // len(languages))]
-    index = pd.MultiIndex.from_product(rows, names=["language", "sentence"])
-    return pd.DataFrame(points, index, ["x", "y"]).reset_index()
-
-
-def projections(vectors: Mapping[str, Mapping[str, np.ndarray]]) -> Figure:
-    """A panel for each model (the outer keys), with a colour for each language (the inner keys)."""
-    tables = [_projected(languages).assign(model=name) for name, languages in vectors.items()]
-    table = pd.concat(tables, ignore_index=True)
-    grid = facets(
-        table,
-        (3.3 * len(vectors), 3.8),
-        x="x",
-        y="y",
-        col="model",
-        hue="language",
-        style="language",
-        palette=palette(table.language),
-        markers=markers(table.language),
-        s=9,
-        alpha=0.6,
-        linewidth=0,
-        facet_kws={"sharex": False, "sharey": False},
-    )
-    for axes, points, (name, languages) in zip(grid.axes.flat, tables, vectors.items(), strict=True):
-        for _, copies in points[points.sentence < 15].groupby("sentence"):
-            axes.plot(copies.x, copies.y, color="#999999", linewidth=0.5, zorder=0)
-        share = language_share(list(languages.values()))
-        axes.set_title(f"{name}\nlanguage: {share:.1f}% of variance", size=10)
-    grid.set(xticks=[], yticks=[]).set_axis_labels("t-SNE, first axis", "t-SNE, second axis")
-    sns.move_legend(grid, "outside lower center", ncols=9, title=None, markerscale=2)
-    return grid.figure
-
-
-def error_matrices(errors: Mapping[str, pd.DataFrame]) -> Figure:
-    figure, panels = plt.subplots(1, len(errors), figsize=(4.3 * len(errors), 3.8), squeeze=False)
-    for axes, (name, table) in zip(panels[0], errors.items(), strict=True):
-        itself = np.eye(len(table), dtype=bool)  # a language is not searched for its own sentences
-        heat_map(axes, table, mask=itself, cmap="Oranges", vmin=0, vmax=100, annot=True, fmt=".0f")
-        axes.set(xlabel="language searched", ylabel="language of the query", title=name)
-    figure.colorbar(axes.collections[0], ax=panels[0], label="error (%)")
     return figure
 
 

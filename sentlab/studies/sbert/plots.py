@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from pandas.io.formats.style import Styler
 
 from sentlab.lesson.curves import level
-from sentlab.lesson.plots import BLUE, INK, ORANGE, PAPER, SPEARMAN, colour, heat_map, palette, whiskers
+from sentlab.lesson.plots import BLUE, INK, ORANGE, PAPER, SPEARMAN, colour, palette, whiskers
 from sentlab.studies.sbert.claims import NLI_PAIRS, SBERT_TABLE_1
 from sentlab.trials.intervals import Arm
 
@@ -61,26 +61,6 @@ def cosine_table(cosines: ArrayLike, texts: Sequence[str]) -> Styler:
     numbers = range(1, len(texts) + 1)
     table = pd.DataFrame(np.asarray(cosines), [f"{text} ({n})" for n, text in enumerate(texts, 1)], numbers)
     return table.style.format(precision=2).background_gradient("Blues", vmin=0, vmax=1)
-
-
-def similarities(cosines: np.ndarray, texts: Sequence[str]) -> Figure:
-    """The same as a figure, which readers' older copies of the lesson draw."""
-    figure, axes = plt.subplots(figsize=(7.5, 1.6 + 0.45 * len(texts)))
-    heat_map(
-        axes,
-        np.asarray(cosines),
-        cmap="Blues",
-        vmin=0,
-        vmax=1,
-        annot=True,
-        fmt=".2f",
-        xticklabels=range(1, len(texts) + 1),
-        yticklabels=[f"{text:.50} ({i + 1})" for i, text in enumerate(texts)],
-        cbar=True,
-        cbar_kws={"label": "cosine"},
-    )
-    axes.set(xlabel="sentence", title="Cosine similarity")
-    return figure
 
 
 def clusters(points: np.ndarray, found: np.ndarray, topics: Sequence[str]) -> Figure:
