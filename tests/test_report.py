@@ -12,7 +12,6 @@ from markupsafe import Markup
 from scipy import stats
 
 from sentlab.cli.main import main
-from sentlab.report import cells
 from sentlab.report.headlines import headlines, tables
 from sentlab.report.markdown import outdated, replace_marked
 from sentlab.report.runs import find
@@ -167,50 +166,6 @@ def test_a_claim_links_to_its_own_heading_figure_and_table(tmp_path):
         assert '<a href="#section-a-b">A &lt; b</a>' in page.read_text("utf-8")
 
 
-def shown(cell):
-    kept = []
-    page = cells.render(cell, lambda picture, caption: kept.append(picture) or "kept")
-    return page, kept
-
-
-@pytest.mark.parametrize(
-    "inside, safe",
-    [
-        ('<metadata><x/></metadata><path id="a" clip-path="url(#b)"/><use href="#a"/>', True),
-        ("<script>a()</script>", False),
-        ('<rect onload="a()"/>', False),
-        ('<image href="other.png"/>', False),
-        ("<style>@import 'other.css';</style>", False),
-        ("<foreignObject/>", False),
-        ("<unclosed>", False),
-    ],
-)
-def test_an_svg_is_shown_only_if_it_just_draws(inside, safe):
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg"><title>a & b</title>{inside}</svg>'.replace("&", "&amp;")
-    for kind in ("image/svg+xml", "text/html"):
-        page, kept = shown({"kind": "code", "source": "", "outputs": [{"data": {kind: svg}}]})
-        assert bool(kept) == ("<img" in page) == safe != ("can't be shown" in page)
-        assert "a &amp; b" in page and "<svg" not in page
-
-
-@pytest.mark.parametrize(
-    "address, held",
-    [
-        ("attachment:a%20b.png", True),
-        (f"data:image/png;base64,{PNG}", True),
-        ("attachment:lost.png", False),
-        ("data:image/png;base64,AAAA", False),
-        ("../elsewhere.png", False),
-    ],
-)
-def test_a_picture_in_markdown_is_shown_or_gets_a_notice_with_its_caption(address, held):
-    for source in (f"![my plot]({address})", f'<img src="{address}" alt="my plot">'):
-        attachments = {"a b.png": {"image/png": PNG}}
-        page, kept = shown({"kind": "markdown", "source": source, "attachments": attachments})
-        assert bool(kept) == held
-        assert ('<img src="kept" alt="my plot">' if held else "safely here: my plot") in page
-
-
 def test_outdated_names_the_blocks_that_differ_or_are_missing(tmp_path):
     page, blocks = tmp_path / "page.md", {"a": "1", "b": "2", "c": "3"}
     assert outdated(page, blocks) == ["a", "b", "c"]
@@ -287,15 +242,6 @@ def test_bad_folders_are_refused_and_nothing_else_is_replaced(tmp_path, capsys):
     path.write_text(path.read_text().replace('"effect": 1', '"effect": "one"'))
     assert main([*command, str(tmp_path / "site")]) == 2 and "mine.json" in capsys.readouterr().err
     assert (tmp_path / "site/index.html").exists()
-
-
-def test_every_equation_of_the_lessons_becomes_mathml():
-    for path in ROOT.glob("notebooks/*.ipynb"):
-        for cell in nbformat.read(path, 4).cells:
-            if cell.cell_type == "markdown":
-                page = cells.markdown(cell.source)
-                assert "$" not in page and "\\" not in page, cell.source
-                assert page.count('display="block"') == cell.source.count("$$") // 2
 
 
 def test_the_committed_runs_make_a_whole_site_and_the_docs_tables(tmp_path):

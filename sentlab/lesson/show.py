@@ -41,7 +41,8 @@ def tidy_warnings() -> None:
 
 def literal(text: str) -> str:
     """Text that Markdown will show as it is."""
-    return re.sub(r"([\\`*_\[\]$|])", r"\\\1", html.escape(text, quote=False))
+    text = html.escape(text, quote=False).replace("\\", "&#92;")  # doubled, it could open a formula
+    return re.sub(r"([`*_\[\]$|~])", r"\\\1", text)
 
 
 def bullets(lines: list[str]) -> None:

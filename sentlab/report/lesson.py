@@ -6,6 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from sentlab.report import streams
 from sentlab.report.cells import Heading, Keep, Renderer
 from sentlab.report.findings import Finding, finding
 from sentlab.report.runs import Finished
@@ -62,7 +63,7 @@ def lesson(run: Finished, keep: Keep) -> Lesson:
 
     for cell in run.cells:
         add(renderer.source(cell))
-        for output in cell.get("outputs", []):
+        for output in streams.joined(cell.get("outputs", [])):
             block = add(renderer.output(output))
             if found := findings.pop(_claim(output), None):
                 block.kind, block.anchor, block.found = "verdict", found.id, found
