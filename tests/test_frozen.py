@@ -163,7 +163,6 @@ def test_workers_divide_the_texts(tiny, tmp_path, computed, monkeypatch):
 def test_impossible_requests_are_refused(tiny, encoder, pairs, tmp_path):
     for model, layers, message in [
         (lib.load(tiny("mpnet")), 1, "not in a MPNetModel"),
-        (lib.load(tiny(), int8=True), 1, "int8"),
         (encoder, 3, "From 1 to 2"),
         (encoder, 0, "From 1 to 2"),
     ]:

@@ -9,6 +9,10 @@ from sentence_transformers import SentenceTransformer
 import lib
 from lib.engine.fast import int8
 from sentlab.trials.fingerprint import fingerprint
+from sentlab.trials.states import freeze
+
+pytest.importorskip("onnx")
+pytest.importorskip("onnxruntime")
 
 
 @pytest.mark.parametrize("architecture", list(int8.FAMILIES))
@@ -37,3 +41,8 @@ def test_what_it_cannot_run_is_refused(tiny, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     with pytest.raises(lib.InputError, match=r"pip install '.\[int8\]'"):
         lib.load(tiny(), int8=True)
+
+
+def test_its_layers_cannot_be_frozen(tiny, tmp_path):
+    with pytest.raises(lib.InputError, match="int8"):
+        freeze(lib.load(tiny(), int8=True), 1, tmp_path)

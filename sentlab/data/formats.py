@@ -23,6 +23,7 @@ def reader_of(file: str | Path) -> str | None:
 
 
 def read(paths: Sequence[Path], label: str, **options: Any) -> pd.DataFrame:
+    """By the readers behind `load_dataset`, which would tell a server of each call, even for local files."""
     import datasets
 
     datasets.disable_progress_bars()
@@ -43,6 +44,8 @@ def read(paths: Sequence[Path], label: str, **options: Any) -> pd.DataFrame:
 def write(table: pa.Table, path: Path) -> None:
     """Small, since a data folder is made once and then carried about."""
     texts = [field.name for field in table.schema if field.type in (pa.string(), pa.large_string())]
+    # From version 23, pyarrow ends a page after 20,000 rows, which makes a large table a fifth larger.
+    long_pages = {"max_rows_per_page": max(1, len(table))} if int(pa.__version__.split(".")[0]) >= 23 else {}
     with atomic(path) as scratch:
         pq.write_table(
             table.replace_schema_metadata(),
@@ -52,6 +55,6 @@ def write(table: pa.Table, path: Path) -> None:
             use_dictionary=False,
             column_encoding=dict.fromkeys(texts, "DELTA_BYTE_ARRAY"),
             data_page_size=WORTH_SQUEEZING,  # each page is compressed alone
-            max_rows_per_page=max(1, len(table)),
             write_statistics=False,
+            **long_pages,
         )

@@ -23,6 +23,6 @@ def run(folder: Path) -> int:
     print(f"Copied {len(new)} files to {folder / 'notebooks'}.")
     if edited:
         print(f"These were there already, differ from sentlab's, and are untouched: {', '.join(edited)}.")
-    print(f"In {folder}, open them with: jupyter lab notebooks")
+    print(f"In {folder}, open them with: jupyter lab notebooks (pip install jupyterlab, if you lack it)")
     print(f"Or run your copy of one with: sentlab run {Path('notebooks', notebooks[0].name)}")
     return 0
