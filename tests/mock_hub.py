@@ -3,9 +3,14 @@
 import hashlib
 import json
 import threading
+import time
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import yaml
+from huggingface_hub import constants, file_download
+from huggingface_hub.utils import _http
 
 
 class MockHub(HTTPServer):
@@ -31,6 +36,29 @@ class MockHub(HTTPServer):
 
     def downloads(self):
         return [line.split("/", 6)[6] for line in self.asked if line.startswith("GET /datasets")]
+
+
+@contextmanager
+def serving(monkeypatch, tmp_path):
+    """A mock that the Hub's client takes for the Hub. It notes the client's waits, which take no time."""
+    server = MockHub()
+    for name, value in {
+        "ENDPOINT": server.url,
+        "HUGGINGFACE_CO_URL_TEMPLATE": server.url + "/{repo_id}/resolve/{revision}/{filename}",
+        "HF_HUB_CACHE": str(tmp_path / "hf"),
+        "HF_HUB_OFFLINE": False,
+        "HF_HUB_DISABLE_TELEMETRY": True,
+        "HF_HUB_DISABLE_IMPLICIT_TOKEN": True,
+    }.items():
+        monkeypatch.setattr(constants, name, value)
+    for module in (_http, file_download):
+        monkeypatch.setattr(module, "time", SimpleNamespace(**vars(time) | {"sleep": server.waits.append}))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    _http.close_session()  # it has read the proxies
+    yield server
+    _http.close_session()
+    server.shutdown()
+    server.server_close()
 
 
 def card(*configs):

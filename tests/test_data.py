@@ -1,12 +1,10 @@
 import json
 
-import datasets
 import pandas as pd
 import pytest
 
 from lib.errors import InputError, MissingData
 from sentlab.data import sample
-from sentlab.data.catalogue import CATALOGUE, LABEL_COLUMNS
 from sentlab.data.source import Data
 from sentlab.data.splits import cross_topic, sentences, without
 from sentlab.studies.sbert.sections import read_articles, section_triplets
@@ -35,25 +33,6 @@ def test_a_folder_is_scaled_and_recorded_without_its_path(tmp_path):
     whole, part = data.used.values()
     assert (part["rows"], part["of"], part["note"]) == (2, 3, "Three rows.")
     assert whole["fingerprint"] != part["fingerprint"] and str(tmp_path) not in json.dumps(data.used)
-
-
-@pytest.mark.parametrize("name", [name for name, entry in CATALOGUE.items() if entry.hub])
-def test_the_hub_route_on_a_local_repository(name, tmp_path, monkeypatch):
-    entry = CATALOGUE[name]
-    cells = dict.fromkeys(LABEL_COLUMNS, 1) | {
-        "options": ["oak", "elm", "fir", "yew"],
-        "answer": "A",
-        "answers": {"text": ["tea"], "answer_start": [0]},
-    }
-    table = pd.DataFrame({c: [cells.get(c, "tea"), cells.get(c, "sea")] for c in entry.columns})
-    put(tmp_path, f"{entry.hub}/rows.parquet", table)
-    files = "[{split: test, path: rows.parquet}]"
-    card = f"---\nconfigs:\n- config_name: {entry.config}\n  data_files: {files}\n---\n"
-    (tmp_path / entry.hub / "README.md").write_text(card)
-    monkeypatch.chdir(tmp_path)  # datasets prefers a local folder to the Hub repository of the same name
-    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "datasets")
-    folder = Data(put(tmp_path / "folder", f"{name}/{entry.config}/test.parquet", table))
-    pd.testing.assert_frame_equal(Data("hub").table(name, "test"), folder.table(name, "test"))
 
 
 def test_a_missing_set_says_where_to_get_it_and_where_to_put_it(tmp_path):

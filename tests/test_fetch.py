@@ -1,4 +1,4 @@
-"""`sentlab fetch` against a local server and local repositories, and `sentlab init`."""
+"""`sentlab fetch` against local servers, and `sentlab init`."""
 
 import hashlib
 import io
@@ -9,9 +9,9 @@ import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
-import datasets
 import pandas as pd
 import pytest
+from mock_hub import serving
 
 import lib
 from lib.files import write_bytes
@@ -51,10 +51,9 @@ def server(tiny, tmp_path, monkeypatch):
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            start = int(self.headers.get("Range", "bytes=0-")[6:-1])
-            body = files[self.path][start:]
-            http.asked.append((self.path, start))
-            self.send_response(206 if start else 200)
+            body = files[self.path]
+            http.asked.append(self.path)
+            self.send_response(200)
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
             self.wfile.write(body[:50] if self.path in http.cut else body)
@@ -72,13 +71,12 @@ def server(tiny, tmp_path, monkeypatch):
     )
     monkeypatch.setattr(needs, "splits", lambda profile: SPLITS)
     monkeypatch.setattr(fetch, "locate", lambda name: Path(tiny()))
-    monkeypatch.chdir(tmp_path)  # datasets prefers a local folder to the Hub repository of the same name
-    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "datasets")
-    (hub := tmp_path / "sentence-transformers/stsb").mkdir(parents=True)
-    pd.DataFrame({"sentence1": ["tea"], "sentence2": ["sea"], "score": [0.5]}).to_parquet(
-        hub / "test.parquet"
-    )
-    yield http
+    monkeypatch.setattr(publishers, "SHA256", {"trec/test": hashlib.sha256(files["/trec/test"]).hexdigest()})
+    monkeypatch.chdir(tmp_path)
+    with serving(monkeypatch, tmp_path) as hub:
+        stsb = pd.DataFrame({"sentence1": ["tea"], "sentence2": ["sea"], "score": [0.5]})
+        hub.publish("sentence-transformers/stsb", {"default/test": stsb})
+        yield http
     http.shutdown()
     http.server_close()
 
@@ -87,7 +85,7 @@ def test_a_broken_fetch_continues_and_its_folder_serves_data_and_models(server, 
     server.cut.add("/senteval")
     assert main(["fetch", "--to", "usb"]) == 1 and "senteval/mr/train.parquet" in capsys.readouterr().err
     server.asked.clear()
-    assert main(["fetch", "--to", "usb"]) == 0 and server.asked == [("/senteval", 50)]
+    assert main(["fetch", "--to", "usb"]) == 0 and server.asked == ["/senteval"]
     data = Data("usb")
     assert [data.table(name, split, config).to_numpy().tolist() for name, config, split in SPLITS] == [
         [["tea", "sea", 0.5]],
@@ -106,13 +104,19 @@ def test_a_broken_fetch_continues_and_its_folder_serves_data_and_models(server, 
             assert facts == {"bytes": len(content), "sha256": hashlib.sha256(content).hexdigest()}
 
 
+def test_a_download_that_differs_from_its_checksum_is_not_kept(server, tmp_path, capsys):
+    publishers.SHA256["trec/test"] = hashlib.sha256(b"other questions").hexdigest()
+    assert main(["fetch", "--to", "usb"]) == 1 and "SHA256" in capsys.readouterr().err
+    assert not list(tmp_path.glob("usb/**/test")) and not (tmp_path / "usb/senteval/trec").exists()
+
+
 def test_a_changed_file_is_fetched_again_and_nothing_of_the_users_is_lost(server, tmp_path):
     (own := tmp_path / "usb/askubuntu/default/train.parquet").parent.mkdir(parents=True)
     own.write_text("mine")
     assert main(["fetch", "--to", "usb"]) == 0 and own.read_text() == "mine"
     (tmp_path / "usb/files/zh-en.dev.en").write_text("edited")
     server.asked.clear()
-    assert main(["fetch", "--to", "usb"]) == 0 and server.asked == [("/bucc", 0)]
+    assert main(["fetch", "--to", "usb"]) == 0 and server.asked == ["/bucc"]
     assert sorted(path.read_text() for path in tmp_path.glob("usb/files/zh-en.dev.en*")) == ["edited", "en"]
 
 

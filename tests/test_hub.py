@@ -1,19 +1,16 @@
 """Data sets from a mock of the Hub. The live one is untried."""
 
 import gzip
-import time
-from types import SimpleNamespace
 
 import pandas as pd
 import pytest
-from huggingface_hub import constants, file_download
-from huggingface_hub.utils import _http
-from mock_hub import MockHub, card
+from mock_hub import card, serving
 
 from lib.errors import InputError, MissingData
+from lib.files import write_bytes
 from sentlab.cli.main import main
 from sentlab.data import languages, parallel
-from sentlab.data.catalogue import CATALOGUE
+from sentlab.data.catalogue import CATALOGUE, LABEL_COLUMNS
 from sentlab.data.source import Data
 from sentlab.lesson.run import Run
 from sentlab.studies import needs
@@ -25,25 +22,9 @@ PAIRS = pd.DataFrame({"sentence1": ["Tee"], "sentence2": ["tea"]})
 
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
-    server = MockHub()
-    server.publish("facebook/xnli", dict.fromkeys(("en/train", "en/test", "de/train", "de/test"), NLI))
-    for name, value in {
-        "ENDPOINT": server.url,
-        "HUGGINGFACE_CO_URL_TEMPLATE": server.url + "/{repo_id}/resolve/{revision}/{filename}",
-        "HF_HUB_CACHE": str(tmp_path / "hf"),
-        "HF_HUB_OFFLINE": False,
-        "HF_HUB_DISABLE_TELEMETRY": True,
-        "HF_HUB_DISABLE_IMPLICIT_TOKEN": True,
-    }.items():
-        monkeypatch.setattr(constants, name, value)
-    for module in (_http, file_download):
-        monkeypatch.setattr(module, "time", SimpleNamespace(**vars(time) | {"sleep": server.waits.append}))
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    _http.close_session()  # it has read the proxies
-    yield server
-    _http.close_session()
-    server.shutdown()
-    server.server_close()
+    with serving(monkeypatch, tmp_path) as server:
+        server.publish("facebook/xnli", dict.fromkeys(("en/train", "en/test", "de/train", "de/test"), NLI))
+        yield server
 
 
 def xnli(config="en"):
@@ -71,6 +52,21 @@ def test_shards_tsv_and_sets_without_a_card_are_read(hub):
         {"config_name": "eng_Latn", "quoting": 3, "data_files": [{"split": "validation", "path": "data/*"}]}
     )
     assert Data("hub").table("sib200", "validation").text.tolist() == ["A ferry", '"Tea", she said']
+
+
+@pytest.mark.parametrize("name", ["stsb", "xnli", "race", "squad"])  # scores, classes, lists and records
+def test_the_hub_gives_what_a_folder_gives(hub, tmp_path, name):
+    entry = CATALOGUE[name]
+    cells = dict.fromkeys(LABEL_COLUMNS, 1) | {
+        "options": ["oak", "elm", "fir", "yew"],
+        "answer": "A",
+        "answers": {"text": ["tea"], "answer_start": [0]},
+    }
+    table = pd.DataFrame({c: [cells.get(c, "tea"), cells.get(c, "sea")] for c in entry.columns})
+    hub.publish(entry.hub, {f"{entry.config}/test": table})
+    write_bytes(tmp_path / f"folder/{name}/{entry.config}/test.parquet", table.to_parquet())
+    folder = Data(str(tmp_path / "folder"))
+    pd.testing.assert_frame_equal(Data("hub").table(name, "test"), folder.table(name, "test"))
 
 
 def test_what_the_hub_lacks_is_named_with_what_it_has(hub):

@@ -124,6 +124,8 @@ def test_values_arrive_typed_in_our_own_interpreter(notebook, tmp_path, monkeypa
         ("x: 'Union[int, float]' = 1", "0.5", 0.5),
         ("x: int | str = 1", "auto", "auto"),
         ("x: str | list[str] = 'a'", "[a, b]", ["a", "b"]),
+        ("x: str | list[str] = 'a'", "{a: b}", "{a: b}"),
+        ("x: str | Path = 'a'", "007", "007"),
         ("x: Literal['mean', 2] = 2", "2", 2),
         ("x: dict[str, float] = {}", {"a": "1", "b": "2e-5"}, {"a": 1.0, "b": 2e-5}),
         ("x: Dict[int, float] = {}", "1=0.5, 2=1", {1: 0.5, 2: 1.0}),

@@ -1,7 +1,9 @@
 """One split of a data set on the Hugging Face Hub.
 
-`load_dataset` would download all of a config's splits, and ask the Hub again for each config. Here a
-repository is listed once. The list names a commit, so a file that has come is never asked for again.
+`datasets.load_dataset` does not suit the lessons. It downloads all of a config's splits, so XNLI's 7 MB of
+tests would bring fifteen training sets of 50 MB. It also makes several requests for each config on every run,
+and Tatoeba's 112 would use up a class's rate limit. So a repository is listed once here, the Hub's client
+downloads the files, and `datasets` reads them. The list names a commit, so no file is asked for twice.
 """
 
 import io
@@ -132,10 +134,10 @@ def split_files(repository: str, config: str, split: str) -> tuple[list[Path], d
     splits = _splits(configs[config], tables) if config in configs else {}
     if split not in splits:
         path.unlink(missing_ok=True)  # a later commit may have it
-        lack, has = (
-            (f"split {config}/{split}", splits) if config in configs else (f"config {config}", configs)
-        )
-        raise MissingData(f"On the Hub, {repository} has no {lack}. It has {some(has, 60) or 'no tables'}.")
+        if config not in configs:
+            raise MissingData(f"On the Hub, {repository} has no config {config}. It has {some(configs, 60)}.")
+        has = some(splits, 60) or "no tables"
+        raise MissingData(f"On the Hub, {repository} has no split {config}/{split}. It has {has}.")
     ours = "data_files", "data_dir", "default", "description", "features", "version"
     options = {name: value for name, value in configs[config].items() if name not in ours}
     return [_download(repository, listing["commit"], file, sizes[file]) for file in splits[split]], options

@@ -115,18 +115,10 @@ def advice(name: str, config: str = "default", split: str = "train") -> str:
 
 def from_hub(name: str, config: str, split: str) -> pd.DataFrame:
     """`MissingData` means that the Hub does not have it. Any other failure is an `InputError`."""
-    import datasets
-
-    from sentlab.data import hub
+    from sentlab.data import hub  # which imports `datasets`, and that is slow
 
     if (repository := CATALOGUE[name].hub) is None:
         raise MissingData(f"{name} is not on the Hugging Face Hub. {advice(name, config, split)}")
-    if Path(repository).is_dir():  # a clone, which `datasets` too prefers
-        datasets.disable_progress_bars()
-        try:
-            return datasets.load_dataset(repository, config, split=split).to_pandas()
-        except Exception as error:  # its errors share no base class
-            raise MissingData(f"The folder {repository} did not supply {config}/{split}: {error}") from error
     try:
         paths, options = hub.split_files(repository, config, split)
     except MissingData as error:

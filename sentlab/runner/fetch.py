@@ -1,6 +1,5 @@
 """`sentlab fetch`: the notebooks' data and models in one folder, for use with no network."""
 
-import hashlib
 import shutil
 import sys
 import tempfile
@@ -11,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pooch
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -30,8 +30,7 @@ WEIGHTS = ".safetensors"
 
 
 def _facts(path: Path) -> dict[str, object]:
-    with path.open("rb") as file:
-        return {"bytes": path.stat().st_size, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
+    return {"bytes": path.stat().st_size, "sha256": pooch.file_hash(str(path))}
 
 
 class Folder:

@@ -1,19 +1,31 @@
-"""A value from a command line or YAML, given the type that a notebook declares. Both are only parsed."""
+"""A value from a command line or YAML, given the type that a notebook declares. Both are only parsed.
+
+pydantic converts and checks. What is left to us is to read an annotation without evaluating it, and the
+short forms of a command line, such as `1,2` and `a=1,b=2`.
+"""
 
 import ast
 import json
-import math
 import re
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any, Literal, Union
+
+from pydantic import BeforeValidator, Field, FiniteFloat, TypeAdapter, ValidationError
 
 from lib.errors import InputError
 
-WORDS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
-NOUNS = {"int": "a whole number", "float": "a number", "bool": "true or false", "str": "a text"}
-COLLECTIONS: dict[str, type] = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict)}
+SCALARS = {"int": int, "float": FiniteFloat, "bool": bool, "str": str, "path": str}
+COLLECTIONS: dict[str, Any] = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict)}
 COLLECTIONS |= {"sequence": list, "iterable": list, "collection": list, "mapping": dict}
+WANTED = {  # by pydantic's name for the fault
+    "int_parsing": "a whole number",
+    "float_parsing": "a number",
+    "finite_number": "a number",
+    "bool_parsing": "true or false",
+    "string_type": "a text",
+}
 ANY = ast.Name("Any")
 
 
@@ -24,10 +36,14 @@ class _Quoted(str):
 def kind_of(value: Any) -> str:
     """The annotation that a default implies."""
     name = type(value).__name__
+    if value is None:
+        return "Any | None"
     if not isinstance(value, list | tuple | set):
-        return "Any | None" if value is None else name
+        return name
     item, *others = set(map(kind_of, value)) or {"str" if name == "list" else "Any"}
-    return name if others else f"{name}[{item}{', ...' * (name == 'tuple')}]"
+    if others:
+        return name
+    return f"tuple[{item}, ...]" if name == "tuple" else f"{name}[{item}]"
 
 
 def _parse(text: str) -> ast.expr:
@@ -41,18 +57,13 @@ def _parse(text: str) -> ast.expr:
 
 def _head(kind: ast.expr) -> tuple[str, list[ast.expr]]:
     """typing.Dict[str, int] gives "dict" and its two arguments."""
+    if isinstance(kind, ast.Constant) and isinstance(kind.value, str):
+        return _head(_parse(kind.value.strip()))
+    if isinstance(kind, ast.BinOp):
+        return "union", [kind.left, kind.right]
     if not isinstance(kind, ast.Subscript):
         return ast.unparse(kind).rpartition(".")[2].lower(), []
     return _head(kind.value)[0], kind.slice.elts if isinstance(kind.slice, ast.Tuple) else [kind.slice]
-
-
-def _choices(kind: ast.expr) -> list[ast.expr]:
-    """A union's members, however it is spelled."""
-    if isinstance(kind, ast.Constant) and isinstance(kind.value, str):
-        return _choices(_parse(kind.value.strip()))
-    name, inner = ("union", [kind.left, kind.right]) if isinstance(kind, ast.BinOp) else _head(kind)
-    members = {"union": inner, "optional": [*inner, ast.Constant(None)], "annotated": inner[:1]}.get(name)
-    return [choice for member in members for choice in _choices(member)] if members else [kind]
 
 
 def _structure(text: str, node: ast.expr) -> Any:
@@ -79,63 +90,89 @@ def _items(value: Any) -> Any:
     return [item for part in inside.split(",") if (item := part.strip(" '\""))]
 
 
-def _collection(name: str, value: Any, make: type, inner: list[ast.expr]) -> Any:
+def _pairs(value: Any) -> Any:
+    """`a=1,b=2`, or the same in braces."""
     items = _items(value)
-    if make is dict:
-        key, item = inner or (ANY, ANY)
-        pairs = items.items() if isinstance(items, dict) else (re.split("[:=]", x, maxsplit=1) for x in items)
-        bare = [[part.strip(" '\"") if type(part) is str else part for part in pair] for pair in pairs]
-        return {_convert(name, a, key): _convert(name, b, item) for a, b in bare}
     if isinstance(items, dict):
-        raise ValueError
-    if make is not tuple or not inner or ast.unparse(inner[-1]) == "...":
-        inner = (inner[:1] or [ANY]) * len(items)
-    return make(_convert(name, item, kind) for item, kind in zip(items, inner, strict=True))
+        return items
+    return dict([part.strip(" '\"") for part in re.split("[:=]", str(item), maxsplit=1)] for item in items)
 
 
-def _one(name: str, value: Any, kind: ast.expr) -> Any:
-    (head, inner), text = _head(kind), str(value).strip()
-    if head in COLLECTIONS:
-        return _collection(name, value, COLLECTIONS[head], inner)
-    if head == "literal":
-        return {str(choice): choice for choice in map(ast.literal_eval, inner)}[text]
-    if head == "bool":
-        return WORDS[text.lower()]
-    if head == "int":
-        return int(text)
-    if head == "float" and math.isfinite(float(text)):
-        return float(text)
-    if head in ("str", "path") and not isinstance(value, list | tuple | dict):
-        return str(value)
-    if head in ("float", "str", "path", "none"):
-        raise ValueError
-    if isinstance(value, list | tuple | dict):  # no type that we know was declared
-        return _collection(name, value, type(value), [])
+def _text(value: Any) -> Any:
+    """Scalars are read from their text, or pydantic would take True for the number 1."""
+    return value if isinstance(value, list | tuple | dict) else str(value)
+
+
+def _guess(value: Any) -> Any:
+    """Where no type is declared, a text is what JSON makes of it."""
+    if isinstance(value, dict):
+        return {_guess(key): _guess(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map(_guess, value))
     if isinstance(value, _Quoted):
         return str(value)
-    try:
+    with suppress(TypeError, ValueError):
         return json.loads(value, parse_constant=str)
-    except (TypeError, ValueError):
-        return value
+    return value
 
 
-def _convert(name: str, value: Any, kind: ast.expr) -> Any:
-    choices = _choices(kind)
-    others = [choice for choice in choices if _head(choice)[0] != "none"]
-    if others != choices and str(value).lower() in ("none", "null") and not isinstance(value, _Quoted):
-        return None
-    if str(value).startswith(("[", "(", "{")):  # or `str | list[str]` would never give a list
-        others.sort(key=lambda choice: _head(choice)[0] not in COLLECTIONS)
-    for choice in others:
-        try:
-            return _one(name, value, choice)
-        except (KeyError, TypeError, ValueError) as error:
-            if isinstance(error, InputError) and len(others) == 1:  # it names the item at fault
-                raise
-    wanted = " or ".join(NOUNS.get(text, text) for text in map(ast.unparse, others or choices))
-    raise InputError(f"{name} must be {wanted}, not {value!r}.")
+def _none(value: Any) -> Any:
+    return None if str(value).lower() in ("none", "null") and not isinstance(value, _Quoted) else value
+
+
+def _bracketed(value: Any) -> Any:
+    if not str(value).startswith(("[", "(", "{")):
+        raise ValueError
+    return value
+
+
+def _after(read: Callable[[Any], Any], kind: Any) -> Any:
+    return Annotated[kind, BeforeValidator(read)]
+
+
+def _union(members: list[ast.expr]) -> Any:
+    """The first member that fits. But `none` comes first, and brackets give a list even in `str | list`."""
+    members = sorted(members, key=lambda member: _head(member)[0] != "none")
+    kinds = [_after(_bracketed, _type(member)) for member in members if _head(member)[0] in COLLECTIONS]
+    first, *others = dict.fromkeys([*kinds, *map(_type, members)])
+    return Annotated[Union[first, *others], Field(union_mode="left_to_right")] if others else first
+
+
+def _type(annotation: ast.expr) -> Any:
+    """pydantic's type, in which each part first reads its own short form."""
+    head, inner = _head(annotation)
+    if head in SCALARS:
+        return _after(_text, SCALARS[head])
+    if head == "none":
+        return _after(_none, None)
+    if head == "optional" and inner:
+        return _union([*inner, ast.Constant(None)])
+    if head == "union" and inner:
+        return _union(inner)
+    if head == "annotated" and inner:
+        return _type(inner[0])
+    if head == "literal":
+        choices = {str(choice): choice for choice in map(ast.literal_eval, inner)}
+        return _after(lambda value: choices.get(str(value).strip(), value), Literal[*choices.values()])
+    if head not in COLLECTIONS:
+        return _after(_guess, Any)
+    make, items = COLLECTIONS[head], [_type(item) for item in inner or [ANY]]
+    if make is dict:
+        return _after(_pairs, make[items[0], items[-1]])
+    if make is tuple and (not inner or ast.unparse(inner[-1]) == "..."):
+        return _after(_items, make[items[0], ...])
+    return _after(_items, make[*items])
 
 
 def typed(name: str, value: Any, kind: str) -> Any:
     """`value` turned into `kind`, an annotation such as "int | None" or "dict[str, float]"."""
-    return _convert(name, value, _parse(kind))
+    try:
+        return TypeAdapter(_type(_parse(kind))).validate_python(value)
+    except ValidationError as error:
+        faults = [fault for fault in error.errors() if fault["type"] not in ("none_required", "value_error")]
+    except (TypeError, ValueError):  # an annotation that is no type, or a list as a key
+        faults = []
+    if faults and all(fault["type"] in WANTED for fault in faults):  # then the item at fault can be named
+        kind = " or ".join(dict.fromkeys(WANTED[fault["type"]] for fault in faults))
+        value = faults[0]["input"]
+    raise InputError(f"{name} must be {kind}, not {value!r}.")

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from lib.errors import InputError
-from sentlab.runner.kinds import NOUNS, WORDS, kind_of, typed
+from sentlab.runner.kinds import kind_of, typed
 from sentlab.runner.sources import read_cells, tags
 
-__all__ = ["NOUNS", "WORDS", "Parameter", "declared", "folder_name", "kind_of", "one_of", "typed"]
+__all__ = ["Parameter", "declared", "folder_name", "kind_of", "one_of", "typed"]
 
 PROFILES = ("quick", "laptop", "paper")  # the sizes, in the order of a notebook's table of settings
 GPU = "gpu"  # a fourth size, which a table may add at the end. Where it does not, `laptop`'s holds
