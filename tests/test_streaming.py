@@ -95,6 +95,7 @@ def test_a_damaged_mapped_array_is_rebuilt():
 
 
 def test_the_approximate_index_finds_neighbours_and_knows_its_recall():
+    pytest.importorskip("faiss")
     rng = np.random.default_rng(0)
     corpus = rng.normal(size=(4_000, 16))
     queries = corpus[:500] + 0.1 * rng.normal(size=(500, 16))
@@ -107,6 +108,7 @@ def test_the_approximate_index_finds_neighbours_and_knows_its_recall():
 
 
 def test_mine_reports_the_recall_of_its_index(tiny, tmp_path, capsys, monkeypatch):
+    pytest.importorskip("faiss")
     monkeypatch.chdir(tmp_path)
     rng = random.Random(0)
     (tmp_path / "a").write_text("\n".join("".join(rng.choices("abcdefgh", k=9)) for _ in range(400)))
