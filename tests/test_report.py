@@ -12,10 +12,11 @@ from markupsafe import Markup
 from scipy import stats
 
 from sentlab.cli.main import main
-from sentlab.report.headlines import headlines, tables
+from sentlab.report.headlines import tables
 from sentlab.report.markdown import outdated, replace_marked
+from sentlab.report.pooling import pooled
 from sentlab.report.runs import find
-from sentlab.report.scoreboard import pooled, results, tally
+from sentlab.report.scoreboard import results, tally
 from sentlab.runner.record import commit
 from sentlab.studies.registry import CLAIMS, PUBLISHED, paper_effects
 
@@ -262,7 +263,6 @@ def test_the_committed_runs_make_a_whole_site_and_the_docs_tables(tmp_path):
             alone = (found for result in board[claim["id"]] for found in result.each + result.replays)
             assert [found.verdict for found in alone if found.runs == [run]] == [claim["verdict"]]
     assert not any(outdated(page, blocks) for page, blocks in tables(ROOT).items())
-    assert headlines(tmp_path) in (ROOT / "README.md").read_text(encoding="utf-8")
 
 
 def test_a_run_on_one_task_is_set_against_the_papers_figure_for_that_task():

@@ -37,7 +37,8 @@ def outcome(conditions: list[Condition], provided: Condition | None) -> dict[str
 def in_words(claim: dict[str, Any]) -> str:
     seeds = claim["seeds"]
     if seeds is not None and seeds < FEWEST_SEEDS:
-        return f"no verdict ({seeds} seed{'s' * (seeds > 1)}, and a trained arm needs {FEWEST_SEEDS})"
+        count = "1 seed" if seeds == 1 else f"{seeds} seeds"
+        return f"no verdict ({count}, and a trained arm needs {FEWEST_SEEDS})"
     return str(claim["verdict"])
 
 

@@ -59,7 +59,9 @@ def _form(value: Any) -> str:
         return "a text" if isinstance(value, str) else f"of the type {type(value).__name__}"
     if array.ndim > 1:
         return f"an array of the shape {array.shape}"
-    return f"a list of {array.size} number{'s' * (array.size != 1)}" if array.ndim else "a single number"
+    if array.ndim == 0:
+        return "a single number"
+    return "a list of 1 number" if array.size == 1 else f"a list of {array.size} numbers"
 
 
 def same(result: Any, expected: Any) -> bool:

@@ -218,7 +218,8 @@ def scores(
     """
     figure, axes = plt.subplots(figsize=(7.5, 1.7 + 0.42 * len(ours)))
     legend = score_rows(axes, ours, unit, paper or {}, list(ours))
-    legend += [Line2D([], [], label=paper_label, **PAPER)] if paper else []
+    if paper:
+        legend.append(Line2D([], [], label=paper_label, **PAPER))
     axes.set_title(title)
     figure.legend(handles=legend, loc="outside lower center", ncols=3, fontsize=9, columnspacing=1.2)
     return figure

@@ -31,8 +31,11 @@ def _headlines(runs: list[Finished], board: Board) -> str:
             headline = ""
         rows.append((f"[{study.PAPER}](docs/{folder}.md)", *(count[name] for name in columns), headline))
     earlier = sum(any(one.earlier for result in found for one in result.each) for found in board.values())
-    note = f"\n\nThe intervals behind {earlier} of these verdicts may be too narrow. Each page marks them †."
-    return table(("paper", *columns, "on two CPU cores"), rows) + note * bool(earlier)
+    text = table(("paper", *columns, "on two CPU cores"), rows)
+    if earlier:
+        text += f"\n\nThe intervals behind {earlier} of these verdicts may be too narrow."
+        text += " Each page marks them †."
+    return text
 
 
 def _cells(condition: Condition, lead: str = "") -> list[str]:
@@ -43,12 +46,13 @@ def _cells(condition: Condition, lead: str = "") -> list[str]:
 
 def _rows(found: Finding) -> list[list[str]]:
     lines = [_cells(condition) for condition in found.conditions]
-    lines += [_cells(found.provided, "gate: ")] if found.provided else []
-    remarks = [
-        wording.verdict(found),
-        *["gate not met"] * (not found.fair),
-        *["not blind"] * (not found.blind),
-    ]
+    if found.provided:
+        lines.append(_cells(found.provided, "gate: "))
+    remarks = [wording.verdict(found)]
+    if not found.fair:
+        remarks.append("gate not met")
+    if not found.blind:
+        remarks.append("not blind")
     seeds = "†" if found.earlier else str(found.seeds or "nothing trained")
     first = [f"**{found.id}** {CLAIMS[found.id]}", *lines[0], ", ".join(remarks), seeds]
     return [first, *(["", *line, "", ""] for line in lines[1:])]
@@ -61,25 +65,20 @@ def _verdicts(claims: list[str], board: Board) -> str:
         earlier |= any(found.earlier for found in findings)
         unjudged = [f"**{claim}** {CLAIMS[claim]}", "", "", "", NOT_JUDGED, ""]
         rows += [row for found in findings for row in _rows(found)] or [unjudged]
-    header = ("claim", "condition", "ours", "the paper's", "verdict", "seeds")
-    return table(header, rows) + f"\n\n{EARLIER}" * earlier
-
-
-def headlines(root: Path) -> str:
-    """The README's table."""
-    return tables(root)[root / "README.md"]["results"]
+    text = table(("claim", "condition", "ours", "the paper's", "verdict", "seeds"), rows)
+    return f"{text}\n\n{EARLIER}" if earlier else text
 
 
 def tables(root: Path) -> dict[Path, dict[str, str]]:
     """What each page's marked blocks should hold. The pages' paths begin with `root`."""
     runs = [run for run in find([root]) if run.record["profile"] != "quick"]
     board = results([run for run in runs if run.label == "laptop"])
-    records = {(run.label, run.notebook[:2]): run.record for run in runs}
-    return {root / "README.md": {"results": _headlines(runs, board)}} | {
-        root / "docs" / f"{folder}.md": {"verdicts": _verdicts(list(study.CLAIMS), board)}
-        | scores.blocks(folder, records)
-        for folder, study in STUDIES.items()
-    }
+    records = {run.notebook[:2]: run.record for run in runs if run.label == "laptop"}
+    pages = {root / "README.md": {"results": _headlines(runs, board)}}
+    for folder, study in STUDIES.items():
+        verdicts = _verdicts(list(study.CLAIMS), board)
+        pages[root / "docs" / f"{folder}.md"] = {"verdicts": verdicts, **scores.blocks(folder, records)}
+    return pages
 
 
 if __name__ == "__main__":

@@ -71,10 +71,10 @@ def find(folders: Sequence[Path]) -> list[Finished]:
         for path in paths
     }
     several = len(set(owners.values())) > 1
-    runs = [
-        Finished(f"{owners[path].name}/" * several + path.parent.name, path, record.read(given))
-        for path, given in paths.items()
-    ]
+    runs = []
+    for path, given in paths.items():
+        label = f"{owners[path].name}/{path.parent.name}" if several else path.parent.name
+        runs.append(Finished(label, path, record.read(given)))
     order = {"laptop": 0, "reference": 1, "gpu": 2, "paper": 3, "quick": 4}
     return sorted(
         runs, key=lambda run: (order.get(run.record["profile"], 5), run.path.parent.name not in SIZES)

@@ -6,13 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sentlab.report.findings import NO_VERDICT, Finding, Judged, finding
-from sentlab.report.pooling import Z, pooled
 from sentlab.report.runs import Finished
 from sentlab.runner.parameters import GPU, NOT_THE_DESIGN
 from sentlab.studies.registry import CLAIMS
 from sentlab.trials.verdicts import CONTRADICTED, INCONCLUSIVE, REPRODUCED, Condition, verdict_of
-
-__all__ = ["DISAGREE", "NOT_JUDGED", "STANDINGS", "Result", "Z", "pooled", "results", "standing", "tally"]
 
 DISAGREE, NOT_JUDGED = "runs disagree", "not judged"
 STANDINGS = (REPRODUCED, INCONCLUSIVE, CONTRADICTED, DISAGREE, NO_VERDICT, NOT_JUDGED)
@@ -52,7 +49,9 @@ class Result:
     def shown(self) -> list[Finding]:
         """The runs together, and where they disagree, each of them."""
         together = [self.together] if self.together else []
-        return [found for found in together if len(found.runs) > 1] + self.each if self.disagree else together
+        if not self.disagree:
+            return together
+        return [found for found in together if len(found.runs) > 1] + self.each
 
 
 def _design(run: Finished, *apart_from: str) -> dict[str, Any]:
@@ -121,7 +120,8 @@ def results(runs: list[Finished]) -> dict[str, list[Result]]:
                 original.replays.append(finding([(run, claim)]))
             else:
                 own.append((run, claim))
-        found += [_result(own)] if own else []
+        if own:
+            found.append(_result(own))
     return board
 
 
@@ -134,7 +134,8 @@ def scales(board: dict[str, list[Result]]) -> dict[str, dict[str, list[Result]]]
             for claim, found in board.items()
         }
 
-    return {"": part(False)} | ({GPU: part(True)} if any(part(True).values()) else {})
+    usual, larger = part(gpu=False), part(gpu=True)
+    return {"": usual, GPU: larger} if any(larger.values()) else {"": usual}
 
 
 def standing(found: list[Result]) -> str:
@@ -142,7 +143,9 @@ def standing(found: list[Result]) -> str:
     verdicts = _verdicts([shown for result in found for shown in result.shown])
     if len(verdicts) > 1:
         return DISAGREE
-    return verdicts.pop() if verdicts else NO_VERDICT if found else NOT_JUDGED
+    if verdicts:
+        return verdicts.pop()
+    return NO_VERDICT if found else NOT_JUDGED
 
 
 def tally(board: dict[str, list[Result]], letter: str) -> Counter[str]:

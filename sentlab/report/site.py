@@ -45,7 +45,8 @@ def _write(runs: list[Finished], root: Path) -> None:
         def keep(picture: bytes, caption: str, page: str = _page(run)) -> str:
             address = f"pictures/{hashlib.sha256(picture).hexdigest()[:16]}.{pictures.suffix(picture)}"
             (root / address).write_bytes(picture)
-            figures[page] += [(address, caption)] * bool(caption)
+            if caption:
+                figures[page].append((address, caption))
             return address
 
         try:

@@ -13,7 +13,12 @@ def unit(claim: str, condition: Condition) -> str:
 
 
 def number(value: float) -> str:
-    digits = 0 if abs(value) >= 100 else 3 if 0 < abs(value) < 0.1 - 1e-9 else 2
+    if abs(value) >= 100:
+        digits = 0
+    elif 0 < abs(value) < 0.1 - 1e-9:
+        digits = 3
+    else:
+        digits = 2
     return f"{value:,.{digits}f}".replace("-", "−")
 
 
@@ -42,12 +47,13 @@ def detects(condition: Condition) -> str:
     """The smallest true effect that would be reproduced four times in five. Exact figures have none."""
     if condition.too_few_seeds or not condition.detectable:
         return ""
-    return number(condition.detectable) + " above the bar" * bool(condition.above)
+    margin = number(condition.detectable)
+    return f"{margin} above the bar" if condition.above else margin
 
 
 def seeds(found: Finding) -> str:
     if found.seeds:
-        return f"{found.seeds} seed" + "s" * (found.seeds > 1)
+        return "1 seed" if found.seeds == 1 else f"{found.seeds} seeds"
     return "seeds not recorded" if found.earlier else "nothing trained"
 
 

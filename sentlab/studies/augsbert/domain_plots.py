@@ -65,7 +65,7 @@ def silver_by_gold(told: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> Figure:
     for route, axes in panels.items():
         silver, gold = told[route]
         sns.histplot(
-            pd.DataFrame({"silver label": silver, "gold": np.where(gold, *kinds)}),
+            pd.DataFrame({"silver label": silver, "gold": np.where(gold, "duplicates", "other pairs")}),
             x="silver label",
             hue="gold",
             hue_order=list(kinds),

@@ -53,7 +53,7 @@ def distributions(gold: Mapping[str, np.ndarray], silver: Mapping[str, Mapping[s
         Patch(color=GREY, label="bars: silver pairs, scored by the teacher"),
         Line2D([], [], color=INK, label="line: gold pairs, scored by people"),
     ]
-    figure.legend(handles=legend, loc="outside upper center", ncols=1 + (len(samplers) > 2))
+    figure.legend(handles=legend, loc="outside upper center", ncols=2 if len(samplers) > 2 else 1)
     return figure
 
 

@@ -86,10 +86,8 @@ def moving_pairs(cosines: pd.DataFrame, labels: Sequence[float], trained: int) -
     """A column of cosines for each pair, and a row for each update. The first `trained` pairs were taught."""
     figure, axes = plt.subplots(figsize=(7.5, 3.4))
     for number, (pair, paint) in enumerate(palette(cosines).items()):
-        taught = number < trained
-        axes.plot(
-            cosines[pair], "-" if taught else "--", color=paint, label=pair + ", held out" * (not taught)
-        )
+        style, name = ("-", pair) if number < trained else ("--", f"{pair}, held out")
+        axes.plot(cosines[pair], style, color=paint, label=name)
         axes.plot(len(cosines) + 1, labels[number], "<", color=paint)
     axes.plot([], [], "<", color=INK, label="its label")
     axes.set(
