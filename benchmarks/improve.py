@@ -20,7 +20,8 @@ from sentlab.data.source import Data
 from sentlab.report import markdown
 from sentlab.runner.record import commit, hardware, versions
 from sentlab.studies.your_pairs import tasks
-from sentlab.workbench.judging import BM25, GOLD, SILVER, TEACHER, TFIDF, UNTOUCHED
+from sentlab.workbench.evaluators import BM25, TFIDF
+from sentlab.workbench.judging import GOLD, SILVER, TEACHER, UNTOUCHED
 
 RECORD = Path(__file__).with_name("improve.json")
 PAGE = Path(__file__).parents[1] / "docs" / "improve.md"

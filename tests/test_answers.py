@@ -17,11 +17,12 @@ from lib.engine.encoder import Usage
 from lib.sbert.in_batch import InBatch
 from sentlab.cli.main import main
 from sentlab.evaluation.pool import Pool, by_bm25, by_vectors, mrr, recall
+from sentlab.trials.cache import Stages
 from sentlab.workbench import judging
-from sentlab.workbench.ranking import Ranking
+from sentlab.workbench.evaluators import RetrievalEvaluator
+from sentlab.workbench.losses import Ranking, with_negatives
 from sentlab.workbench.rivals import Rivals
-from sentlab.workbench.search_contest import near_misses, vetted, with_negatives
-from sentlab.workbench.search_judging import SearchBoard
+from sentlab.workbench.silver import near_misses, vetted
 from sentlab.workbench.split import make_split
 from sentlab.workbench.steps import Options, audit_files, split_pairs
 
@@ -125,17 +126,21 @@ def test_a_hard_negative_is_wrong_to_the_teacher_too():
 def test_pushing_the_training_answers_away_is_no_gain():
     pairs, rng = faq(1_000).drop_duplicates("text_b"), np.random.default_rng(0)
     split = make_split(pairs)
-    board, trained_on = SearchBoard(split, pairs.text_b), set(split.train.text_b)
+    evaluator, trained_on = RetrievalEvaluator(split, pairs.text_b, Stages()), set(split.train.text_b)
+    board = judging.Scoreboard(evaluator)
 
     def search(push, skill, questions, answers):
         right = np.array([[q[4:10] == a[4:10] for a in answers] for q in questions])
         return rng.random(right.shape) - push * np.array([a in trained_on for a in answers]) + skill * right
 
-    board.enter("untouched", lambda pool: pool.ranks(partial(search, -9, 0)))
-    board.enter("gold only", lambda pool: pool.ranks(partial(search, 9, 0)))
+    def enter(name, push, skill):
+        board.evaluations[name] = evaluator.from_ranks(evaluator.pool.ranks(partial(search, push, skill)))
+
+    enter("untouched", -9, 0)
+    enter("gold only", 9, 0)
     verdict = board.verdict()
     assert verdict.gain.low > 0 and not verdict.improved and "no better than chance" in str(verdict)
-    board.enter("gold only", lambda pool: pool.ranks(partial(search, 0, 0.3)))
+    enter("gold only", 0, 0.3)
     assert board.verdict().improved
 
 
@@ -167,20 +172,21 @@ def test_pairs_with_no_labels_are_read_or_asked_about(header, row, options, mess
     assert found.positive and list(zip(found.pairs.text_a, found.pairs.text_b, strict=True)) == rows
 
 
-def test_a_test_file_of_answers_is_searched_with_all_the_others(tmp_path):
+def test_a_test_file_of_answers_is_searched_with_all_the_others(tiny, tmp_path):
     pairs, files = faq(90), (tmp_path / "faq.csv", tmp_path / "test.csv")
+    pairs.loc[88:, ["text_a", "text_b"]] = [("is a == b", "a == b"), ("is a != b", "a != b")]  # stay two
     for part, path in zip((pairs[:65], pairs[65:]), files, strict=True):
         part[["text_a", "text_b"]].to_csv(path, index=False)
-    audits = audit_files(options := Options(files[0], test=files[1]))
-    board = Rivals(options, audits, split_pairs(options, audits)).board
-    assert board.remarks("BM25") == ["Each of 25 test questions searched all 90 answers."]
+    audits = audit_files(options := Options(files[0], test=files[1], model=tiny(), teacher=None))
+    evaluator = Rivals(options, audits, split_pairs(options, audits)).evaluator
+    assert evaluator.remarks() == ["Each of 25 test questions searched all 90 answers."]
     pairs[65:].assign(label=np.arange(25) % 2).to_csv(files[1], index=False)
     with pytest.raises(lib.InputError, match="has others too"):
         split_pairs(options, audit_files(options))
 
 
 def test_the_whole_path_and_the_model_on_all_pairs(tiny, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(judging.Board, "winner", lambda board: list(board.arms)[-1])
+    monkeypatch.setattr(judging.Scoreboard, "winner", lambda board: list(board.arms)[-1])
     monkeypatch.setattr(judging.Verdict, "improved", True)
     pairs, out = faq(80), tmp_path / "out"
     pairs[["text_a", "text_b"]].to_csv(tmp_path / "faq.csv", index=False)

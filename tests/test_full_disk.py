@@ -8,12 +8,10 @@ from pathlib import Path
 
 import pytest
 
-import lib
 from lib.folders.manifest import save_folder
 from sentlab.cli.main import main
 from sentlab.runner import record
-from sentlab.workbench import vectors
-from sentlab.workbench.contest import Contest
+from sentlab.workbench import training, vectors
 
 resource = pytest.importorskip("resource")
 
@@ -44,7 +42,7 @@ def results(folder):
 )
 def test_each_command(words, tiny, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(Contest, "train_student", lambda contest: lib.load(contest.model))  # for speed
+    monkeypatch.setattr(training, "train_student", lambda *_: 1.0)  # for speed
     names = [a + b for a in "abcdefgh" for b in "abcdefghij"]
     rows = [f"a {name},the {name}s,{i % 2}" for i, name in enumerate(names)]
     (tmp_path / "pairs.csv").write_text("\n".join(["text1,text2,label", *rows]))

@@ -1,26 +1,31 @@
 """`sentlab improve`, `encode` and `search`."""
 
 import json
+import shutil
 import subprocess
 import sys
-from argparse import Namespace
 
 import numpy as np
 import pandas as pd
 import pytest
 import torch
 from scipy.stats import spearmanr
-from sentence_transformers import SentenceTransformer
+from sentence_transformers import CrossEncoder, SentenceTransformer
 from sklearn.metrics import average_precision_score
 
 import lib
+from lib.folders.sbert import load_cross_encoder
 from sentlab.cli.main import main
 from sentlab.data.splits import sentences
 from sentlab.readers.pairs import read_pair_file
-from sentlab.workbench import improve, judging, streaming, students
+from sentlab.trials import intervals
+from sentlab.trials.cache import Stages
+from sentlab.workbench import improve, judging, silver, streaming, training
 from sentlab.workbench.audit import audit
-from sentlab.workbench.contest import Contest
-from sentlab.workbench.ranking import Ranking
+from sentlab.workbench.evaluators import PairEvaluator, resampling_groups
+from sentlab.workbench.losses import Ranking
+from sentlab.workbench.results import Result
+from sentlab.workbench.rivals import Rivals
 from sentlab.workbench.split import make_split
 from sentlab.workbench.steps import Options, audit_files, split_pairs
 
@@ -32,6 +37,16 @@ def table(links, labels=None):
 
 def separate(count):
     return [(2 * i, 2 * i + 1) for i in range(count)]
+
+
+@pytest.fixture(autouse=True)
+def few_resamples(monkeypatch):
+    monkeypatch.setattr(intervals, "DRAWS", 200)
+
+
+def rivals_for(path, **options):
+    audits = audit_files(options := Options(path, **options))
+    return Rivals(options, audits, split_pairs(options, audits))
 
 
 @pytest.fixture
@@ -48,7 +63,7 @@ def file(tmp_path):
 def test_the_audit_accounts_for_every_row(tmp_path):
     rows = [
         "a b,c d,1",
-        "A  b,c d,1",
+        "a b ,c d,1",
         "e f,g h,0",
         "g h,e f,0",
         "i j,k l,1",
@@ -116,12 +131,11 @@ def board_with(noise, binary=False):
     """Each model's scores are the labels plus so much noise, on (dev, test)."""
     rng = np.random.default_rng(0)
     split = make_split(table(separate(800), rng.integers(2, size=800) if binary else rng.random(800)))
-    board = judging.Board(split, binary)
+    board = judging.Scoreboard(PairEvaluator(split, binary, Stages()))
     for name, levels in noise.items():
-        board.enter(
-            name,
-            lambda p, levels=levels: p.label.to_numpy() + rng.normal(size=len(p)) * levels[p is split.test],
-        )
+        sides = zip((split.dev, split.test), levels, strict=True)
+        scores = [pairs.label.to_numpy() + level * rng.normal(size=len(pairs)) for pairs, level in sides]
+        board.evaluations[name] = board.evaluator.from_scores(*scores)
     return board
 
 
@@ -141,28 +155,51 @@ def test_dev_chooses_and_test_judges():
 
 def test_beating_a_model_that_is_worse_than_chance_is_no_gain():
     board = board_with({"gold only": (99, 99)}, binary=True)
-    board.enter("untouched", lambda pairs: -pairs.label.to_numpy() + np.linspace(0, 0.1, len(pairs)))
+    sides = board.evaluator.dev, board.evaluator.test
+    backwards = [np.linspace(0, 0.1, len(pairs)) - pairs.label.to_numpy() for pairs in sides]
+    board.evaluations["untouched"] = board.evaluator.from_scores(*backwards)
     verdict, arm = board.verdict(), board.arms["gold only"]
     assert arm.score == pytest.approx(100 * average_precision_score(arm.gold, arm.runs[0]))
     assert verdict.gain.low > 0 and not verdict.improved
 
 
-def test_silver_pairs_use_unlabelled_texts_and_no_held_out_one(file, tiny):
-    split = make_split(lib.read_pairs(file))
-    held_out = sentences(split.dev) + sentences(split.test)
-    extra = ["tea abc", "tea bca", *(text.upper() for text in held_out)]
-    contest = Contest(split, True, tiny(), tiny(), extra)
-    contest.silver_budget = 10_000  # every proposed pair, or luck would decide which texts are seen
-    used = {text.lower() for text in sentences(contest.silver(lib.load(tiny()), contest.train_teacher()))}
-    assert {"tea abc", "tea bca"} <= used and not used & set(held_out)
+@pytest.mark.parametrize("header", ["text_a,text_b,label", "query,document,relevant"])
+def test_silver_pairs_use_unlabelled_texts_and_no_held_out_one(file, tiny, monkeypatch, header):
+    monkeypatch.setattr(silver, "SILVER_PER_GOLD", 100)  # or luck would decide which texts are seen
+    monkeypatch.setattr(judging.Scoreboard, "teacher_beats", lambda *_: True)
+    monkeypatch.setattr(training, "train_student", lambda *_: 1.0)
+    monkeypatch.setattr(training, "train_teacher", lambda *_: None)
+    file.write_text(file.read_text().replace("text_a,text_b,label", header))
+    audits = audit_files(options := Options(file, model=tiny(), teacher=tiny()))
+    split = split_pairs(options, audits)
+    held_out, extra = sentences(split.dev) + sentences(split.test), ["x abc", "x bca"]
+    rivals = Rivals(options, audits, split, [*extra, "แมว", *(text.upper() for text in held_out)])
+    rivals.train_on_gold()
+    rivals.train_with_silver()
+    found = rivals.silver
+    used = {text.lower() for text in sentences(found)}
+    assert set(extra) <= used and not used & set(held_out)
+    assert "แมว" not in used and "can't read 1 unlabelled" in rivals.warnings[-1]
+    expected = load_cross_encoder(tiny()).score(found.text_a, found.text_b)
+    assert found.label.to_numpy() == pytest.approx(expected, abs=0.02)  # in bf16, where the processor has it
+    in_direction = found.text_a.isin(split.train.text_a) & found.text_b.isin([*split.train.text_b, *extra])
+    assert in_direction.all() == header.startswith("query")
 
 
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error::lib.engine.text.TruncationWarning")
 def test_the_whole_path(file, tiny, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(judging.Board, "against_silver", lambda board: [])
-    out = tmp_path / "out"
+    """With a teacher that wins whatever its scores, a text that is too long and one that is unreadable."""
+    monkeypatch.setattr(judging.Scoreboard, "teacher_beats", lambda *_: True)
+    monkeypatch.setattr(Result, "keeps_teacher", True)
+    monkeypatch.setattr(Rivals, "estimate", lambda _: (1, 1))  # or it would differ between the two runs
+    pairs, out = pd.read_csv(file), tmp_path / "out"
+    pairs.loc[:1, "text_b"] = ["a long text " * 20, "แมวกินปลา"]
+    pairs.to_csv(file, index=False)
     command = ["improve", str(file), "--model", tiny(), "--teacher", tiny(), "--out", str(out), "--json"]
     assert main(command) == 0
-    facts = json.loads(capsys.readouterr().out)
+    first = capsys.readouterr()
+    facts = json.loads(first.out)
     assert facts == json.loads((out / "metrics.json").read_text()) and facts["verdict"] == "no_gain"
     assert list(facts["scores"]) == ["TF-IDF", "untouched", "gold only", "gold with silver", "teacher"]
     texts = ["bad cafe", "a faded hedge"]
@@ -174,17 +211,70 @@ def test_the_whole_path(file, tiny, tmp_path, capsys, monkeypatch):
     assert errors.text_a.tolist() == ("'" + pd.read_csv(file).text_a[errors.row - 2]).tolist()
     assert len(pd.read_csv(out / "silver.csv")) == facts["silver_pairs"] > 0
 
+    assert all(notice in page.replace("&#39;", "'") and notice in first.err for notice in facts["warnings"])
+    assert "can't read 1 of the 80 pairs of pairs.csv (row 3)" in facts["warnings"][0]
+    assert "1 of 160 distinct texts of pairs.csv were truncated" in facts["warnings"][1]
+
+    test = pairs.iloc[pd.read_csv(out / "split.csv").query("side == 'test'").row - 2]
+    scores = CrossEncoder(str(out / facts["saved_teacher"])).predict(
+        test[["text_a", "text_b"]].values.tolist()
+    )
+    precision = 100 * average_precision_score(test.label, scores)
+    assert precision == pytest.approx(facts["scores"]["teacher"]["test"], abs=1e-3)
+
     assert main(command) == 2 and "--overwrite" in capsys.readouterr().err
     assert main([*command, "--out", str(out / "model"), "--overwrite"]) == 2
     cached = {path: path.stat().st_mtime_ns for path in (tmp_path / "cache").rglob("*.*")}
-    assert main([*command, "--overwrite"]) == 0 and json.loads(capsys.readouterr().out) == facts
+    capsys.readouterr()
+    assert main([*command, "--overwrite"]) == 0 and capsys.readouterr() == first
     assert cached == {path: path.stat().st_mtime_ns for path in (tmp_path / "cache").rglob("*.*")}
 
 
-def test_a_weak_teacher_labels_nothing():
-    students = {"untouched": (1, 1), "gold only": (0.3, 0.3)}
-    assert "did not beat" in board_with(students | {"teacher": (0.6, 0.01)}).against_silver()[0]
-    assert not board_with(students | {"teacher": (0.1, 1)}).against_silver()
+@pytest.mark.parametrize(
+    ("teacher", "advice"),
+    [
+        ((0.1, 0.1), "Use teacher/ to score"),
+        ((0.1, 0.3), "no measurable lead"),
+        ((0.6, 0.01), None),
+        ((0.1, 99), None),
+    ],
+)
+def test_the_teacher_is_kept_if_it_wins_on_dev_and_beats_chance(file, teacher, advice):
+    board = board_with({"untouched": (1, 1), "gold only": (0.3, 0.3), "teacher": teacher})
+    audits = audit_files(Options(file))
+    result = Result(audits, make_split(audits[0].pairs), board, "a", "b", None, [], [])
+    about_it = " ".join(note for note in result.notes if "teacher" in note)
+    assert result.keeps_teacher == bool(about_it) == bool(advice)
+    assert advice is None or advice in about_it
+
+
+def test_a_weak_teacher_labels_nothing(file, tiny, monkeypatch):
+    monkeypatch.setattr(training, "train_teacher", lambda *_: None)
+    rivals = rivals_for(file, model=tiny(), teacher=tiny())
+    perfect = rivals.split.dev.label.to_numpy(), rivals.split.test.label.to_numpy()
+    rivals.board.evaluations["untouched"] = rivals.evaluator.from_scores(*perfect)
+    rivals.train_with_silver()
+    assert rivals.silver is None and "did not beat the student (100.0)" in rivals.notes[0]
+
+
+def test_pairs_that_a_model_cannot_read_are_not_judged(file, tiny, tmp_path, capsys):
+    thai = str.maketrans("abcdefghx", "กขคงจฉชซญ")
+    pairs = pd.read_csv(file)
+    pairs.assign(text_a=pairs.text_a.str.translate(thai)).to_csv(file, index=False)
+    assert main(["improve", str(file), "--model", tiny(), "--no-teacher", "--out", str(tmp_path / "o")]) == 2
+    assert "can't read 80 of the 80 pairs" in capsys.readouterr().err and not (tmp_path / "o").exists()
+
+    reads_thai = tmp_path / "thai"
+    shutil.copytree(tiny(), reads_thai)
+    tokenizer = json.loads((reads_thai / "tokenizer.json").read_text())
+    vocabulary = tokenizer["model"]["vocab"]
+    for capital, letter in zip("ABCDEFGHI", thai.values(), strict=True):
+        for start in ("", "##"):
+            vocabulary[start + chr(letter)] = vocabulary.pop(start + capital)
+    (reads_thai / "tokenizer.json").write_text(json.dumps(tokenizer))
+    rivals = rivals_for(file, model=str(reads_thai), teacher=tiny())
+    rivals.train_with_silver()
+    assert rivals.teacher is None and "The teacher can't read 80 of the 80" in rivals.warnings[0]
 
 
 def test_the_ranking_loss_by_hand(encoder, monkeypatch):
@@ -212,20 +302,41 @@ def test_encode_and_search(tiny, tmp_path, capsys, monkeypatch):
     assert counts == [5]
 
 
-def test_the_audit_merges_copies_but_not_what_a_sign_tells_apart(tmp_path):
-    texts = ["Learn C++", "learn C#", "take 3.5 mg", "take 35 mg", "काम", "कम", "👍", "👎", "learn c++!"]
-    pairs = pd.DataFrame({"text_a": texts, "text_b": "other", "label": 1})
+def test_only_equal_texts_are_merged(tmp_path):
+    texts = ["a == b", "a != b", "$5", "£5", "x=-5", "x=5", "x < 5", "x > 5", "US", "us", "a == b"]
+    pairs = pd.DataFrame({"text_a": texts, "text_b": "other", "label": [1, 0] * 5 + [1]})
     pairs.to_csv(tmp_path / "pairs.csv", index=False)
-    assert audit(read_pair_file(tmp_path / "pairs.csv")).findings == {"duplicates, merged": [[2, 10]]}
+    found = audit(read_pair_file(tmp_path / "pairs.csv"))
+    assert found.findings == {"duplicates, merged": [[2, 12]]}
+    assert found.pairs.text_a.tolist() == texts[:10] and found.pairs.label.tolist() == [1, 0] * 5
 
 
-def test_options_have_the_commands_defaults_and_leave_its_namespace_alone(file, monkeypatch):
+def test_pairs_with_a_direction_keep_their_mirrors(tmp_path):
+    (path := tmp_path / "pairs.csv").write_text("document,query,relevant\npoodle,dog,1\ndog,poodle,0\n")
+    found = audit(read_pair_file(path))
+    assert found.pairs.values.tolist() == [["dog", "poodle", 1, 2], ["poodle", "dog", 0, 3]]
+    assert "'query' searches for 'document'" in found.lines()[1]
+
+
+def test_prompts_from_flags_are_judged_with_and_saved(file, tiny, tmp_path):
+    file.write_text(file.read_text().replace("text_a,text_b,label", "document,query,relevant"))
+    options = Options(
+        file, model=tiny(), teacher=None, out=tmp_path / "o", query_prompt="ask ", document_prompt="tell "
+    )
+    facts = improve.improve(options, say=lambda line: None)
+    test = pd.read_csv(file).iloc[pd.read_csv(tmp_path / "o/split.csv").query("side == 'test'").row - 2]
+    oracle = SentenceTransformer(str(tmp_path / "o/model"))
+    assert (oracle.prompts["query"], oracle.prompts["document"]) == ("ask ", "tell ")
+    vectors = oracle.encode_query(test["query"].tolist()), oracle.encode_document(test["document"].tolist())
+    precision = 100 * average_precision_score(test.relevant, oracle.similarity_pairwise(*vectors))
+    assert precision == pytest.approx(facts["scores"][facts["saved"]]["test"], abs=1e-3)
+
+
+def test_options_have_the_commands_defaults(file, monkeypatch):
     seen = []
     monkeypatch.setattr(improve, "improve", lambda options, say: seen.append(options))
-    namespace = Namespace(pairs=file, out=None, act=print)
-    assert main(["improve", str(file)]) == improve.run(namespace) == 0
-    assert seen == [Options(file)] * 2 and seen[0].folder.name == "pairs-improved"
-    assert namespace == Namespace(pairs=file, out=None, act=print)
+    assert main(["improve", str(file)]) == 0
+    assert seen == [Options(file)] and seen[0].folder.name == "pairs-improved"
     with pytest.raises(lib.InputError, match="needs a teacher"):
         Options(file, unlabelled=file, teacher=None)
 
@@ -262,7 +373,7 @@ def test_a_group_stays_on_one_side(topics, tmp_path):
     texts = [text for part in split.sides().values() for text in sentences(part)]
     assert len(seen) == len(set(seen)) == topics and len(texts) == len(set(texts))
     assert sorted([*pd.concat(split.sides()).row, *split.left_out]) == pairs.row.tolist()
-    assert len(set(judging.resampling_groups(split))) > topics / 4  # too few groups are not resampled
+    assert len(set(resampling_groups(split))) > topics / 4  # too few groups are not resampled
     assert ("of the dev pairs have 't" in "".join(split.warnings)) == (topics < 40)
 
 
@@ -276,9 +387,10 @@ def test_a_lopsided_split_is_named(tmp_path):
 
 @pytest.mark.parametrize("room", [0, 10**9])
 def test_a_student_trains_only_its_top_and_scores_as_it_is_saved(file, tiny, tmp_path, monkeypatch, room):
-    monkeypatch.setattr(students, "MOST_STATES", room)
-    split = make_split(lib.read_pairs(file))
-    student = Contest(split, True, tiny(), None).train_student()
+    monkeypatch.setattr(training, "MOST_STATES", room)
+    rivals = rivals_for(file, model=tiny(), teacher=None)
+    rivals.train_on_gold()
+    student, split = rivals.students["gold only"], rivals.split
     student.save(tmp_path / "model")
     saved, before = lib.load(tmp_path / "model"), lib.load(tiny()).state_dict()
     moved = [name for name, weight in saved.state_dict().items() if not weight.equal(before[name])]
@@ -286,4 +398,10 @@ def test_a_student_trains_only_its_top_and_scores_as_it_is_saved(file, tiny, tmp
     texts = split.test.text_a, split.test.text_b
     assert student.score(*texts) == pytest.approx(saved.score(*texts), abs=1e-5)
     assert any((tmp_path / "cache").rglob("index")) == bool(room)
-    assert Contest(split, True, tiny(), None, all_layers=True).student().frozen is None
+
+
+def test_all_layers_train_if_asked(file, tiny):
+    rivals = rivals_for(file, model=tiny(), teacher=None, all_layers=True)
+    rivals.train_on_gold()
+    before, after = (rivals.students[name].state_dict() for name in ("untouched", "gold only"))
+    assert any(".layer.0." in name and not after[name].equal(before[name]) for name in before)

@@ -25,7 +25,7 @@ def make_parser() -> Parser:
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     # Before parsing, because under a launcher only the first process gets that far.
-    if arguments and arguments[0] in ("encode", "search", "mine"):
+    if arguments and arguments[0] in ("encode", "search", "mine", "score"):
         for name, value in FEW_KERNELS.items():
             os.environ.setdefault(name, value)
     try:

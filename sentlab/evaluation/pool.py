@@ -31,25 +31,30 @@ def by_vectors(
         yield from encoder.similarity(asked[start : start + BLOCK], pool)
 
 
-def distinct(texts: Iterable[str]) -> list[str]:
+def distinct(texts: Iterable[str], key: Callable[[str], str]) -> list[str]:
     """The first copy of each sentence."""
     first: dict[str, str] = {}
     for text in texts:
-        first.setdefault(sentence_key(text), text)
+        first.setdefault(key(text), text)
     return list(first.values())
 
 
 class Pool:
-    """The distinct questions of some pairs, and the distinct answers among which each is to find its own."""
+    """The distinct questions of some pairs, and the distinct answers among which each is to find its own.
 
-    def __init__(self, pairs: pd.DataFrame, others: Iterable[str] = ()) -> None:
-        self.answers = distinct([*pairs["text_b"], *others])
-        place = {sentence_key(answer): i for i, answer in enumerate(self.answers)}
-        keys, right = pairs["text_a"].map(sentence_key), pairs["text_b"].map(sentence_key).map(place)
+    Texts with the same `key` count as one.
+    """
+
+    def __init__(
+        self, pairs: pd.DataFrame, others: Iterable[str] = (), key: Callable[[str], str] = sentence_key
+    ) -> None:
+        self.answers = distinct([*pairs["text_b"], *others], key)
+        place = {key(answer): i for i, answer in enumerate(self.answers)}
+        keys, right = pairs["text_a"].map(key), pairs["text_b"].map(key).map(place)
         self.first_pairs = np.flatnonzero(~keys.duplicated())  # of each question
         self.asked = pairs.iloc[self.first_pairs].reset_index(drop=True)
         self.right = [sorted(set(some)) for _, some in right.groupby(pd.factorize(keys)[0])]
-        self._itself = [place.get(key) for key in keys.unique()]
+        self._itself = [place.get(question) for question in keys.unique()]
 
     def _rows(self, search: Search) -> Iterator[tuple[np.ndarray, list[int]]]:
         """Each question's scores and right answers. A question that is in the pool does not find itself."""

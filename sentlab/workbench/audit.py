@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lib.engine.sentences import sentence_key
 from lib.errors import InputError
 from sentlab.readers.cells import in_rows
 from sentlab.readers.pairs import PairFile
@@ -32,6 +31,11 @@ class Audit:
     def positive(self) -> bool:
         return self.file.positive
 
+    @property
+    def directed(self) -> bool:
+        """Does the first text search for the second? Then (A, B) and (B, A) are two pairs."""
+        return self.file.directed or self.positive
+
     def histogram(self) -> dict[str, int]:
         """On the file's own scale."""
         labels, (low, high) = self.pairs["label"], self.file.scale
@@ -43,6 +47,11 @@ class Audit:
         ends = [f"{low + (high - low) * edge:.3g}" for edge in edges]
         return {f"{ends[i]} to {ends[i + 1]}": int(count) for i, count in enumerate(counts)}
 
+    def bars(self) -> list[str]:
+        counts = self.histogram()
+        most = max([1, *counts.values()])
+        return [f"{name:>14} {count:>7,} {'#' * round(40 * count / most)}" for name, count in counts.items()]
+
     def lines(self) -> list[str]:
         file, (low, high) = self.file, self.file.scale
         scale = "yes or no" if self.binary else f"on the scale {low:g}-{high:g}"
@@ -50,6 +59,8 @@ class Audit:
         if self.positive:
             why = "Every label in {label} is positive" if file.columns["label"] else "There are no labels"
             columns = f"{why}, so each text in {{text_a}} is to find its partner in {{text_b}}."
+        elif self.directed:
+            columns += " The pairs have a direction: {text_a} searches for {text_b}."
         remarks = [file.heading, *file.remarks()] + [
             f"{kind}: {in_rows(' & '.join(map(str, rows)) for rows in groups)}"
             for kind, groups in self.findings.items()
@@ -69,6 +80,7 @@ class Audit:
             "scale": [float(end) for end in self.file.scale],
             "binary": self.binary,
             "positive": self.positive,
+            "directed": self.directed,
             "read": len(self.file.pairs),
             "usable": len(self.pairs),
             "left_out": self.file.left_out,
@@ -96,7 +108,7 @@ class Audit:
         """The same for pairs with no labels."""
         self._require_size(pairs)
         for side in ("text_a", "text_b"):
-            if (count := self.pairs[side].map(sentence_key).nunique()) < FEWEST_ANSWERS:
+            if (count := self.pairs[side].nunique()) < FEWEST_ANSWERS:
                 raise InputError(
                     f"{self.file.name} has only {count} different texts in {self.file.columns[side]}. Pairs "
                     f"with no labels are judged by searching, which needs at least {FEWEST_ANSWERS}."
@@ -113,10 +125,12 @@ class Audit:
 def audit(file: PairFile) -> Audit:
     """Copies of a pair become its first row, with their mean label. Yes and no take a vote.
 
-    With no labels, a pair has a direction, so its mirror is no copy.
+    Only equal texts are copies, since one symbol can turn a label round, as in "x < 5" and "x > 5".
+    The mirror of a pair is a copy unless pairs have a direction.
     """
-    pairs, binary, identity = file.pairs, file.binary, tuple if file.positive else frozenset
-    a, b = ([sentence_key(text) for text in pairs[side]] for side in ("text_a", "text_b"))
+    pairs, binary = file.pairs, file.binary
+    identity = tuple if file.directed or file.positive else frozenset
+    a, b = pairs["text_a"].tolist(), pairs["text_b"].tolist()
     copies: dict[Collection[str], list[int]] = {}
     for i, texts in enumerate(zip(a, b, strict=True)):
         copies.setdefault(identity(texts), []).append(i)

@@ -29,9 +29,11 @@ class Split:
 
     def lines(self) -> list[str]:
         sizes = ", ".join(f"{len(pairs):,} {side}" for side, pairs in self.sides().items())
-        lost = f"{self.why} {len(self.left_out):,} left out: {in_rows(self.left_out)}."
         kept_apart = "sentence" if self.test_groups is None else "sentence or group"
-        return [f"Split: {sizes}. No {kept_apart} is on two sides.", *[lost] * bool(self.left_out)]
+        lines = [f"Split: {sizes}. No {kept_apart} is on two sides."]
+        if self.left_out:
+            lines.append(f"{self.why} {len(self.left_out):,} left out: {in_rows(self.left_out)}.")
+        return lines
 
 
 def _by_groups(pairs: pd.DataFrame, groups: pd.Series, shares: np.ndarray) -> np.ndarray:
@@ -85,7 +87,8 @@ def make_split(
     usable, why = pairs, []
     if test is not None:
         usable = without(pairs, sentences(test))
-        why += ["Some pairs share a sentence with the test file."] * (len(usable) < len(pairs))
+        if len(usable) < len(pairs):
+            why.append("Some pairs share a sentence with the test file.")
         if len(usable) < 2 * FEWEST:
             raise InputError(
                 "Nearly every pair shares a sentence with the test file, so none is left to train."
@@ -95,7 +98,8 @@ def make_split(
         side, was_cut = assign_sides(usable, shares / shares.sum(), balanced=True)
     else:
         side, was_cut = _by_groups(usable, groups, shares / shares.sum()), False
-        why += ["Some pairs share a sentence with a group on another side."] * (ACROSS in side)
+        if ACROSS in side:
+            why.append("Some pairs share a sentence with a group on another side.")
     if was_cut:
         largest = np.bincount(groups_of(usable)).max()
         why.append(
@@ -107,13 +111,12 @@ def make_split(
     split = Split(train, dev, rest if test is None else test, left_out, " ".join(why))
     if groups is not None and test is None:
         split.test_groups = pd.factorize(groups[rest["row"]])[0]
-    labels_needed = 1 if (pairs["label"] == 1).all() else 2
+    labelled = (pairs["label"] != 1).any()
     for name, part in split.sides().items():
-        if len(part) < FEWEST or part["label"].nunique() < labels_needed:
+        if len(part) < FEWEST or (labelled and part["label"].nunique() < 2):
             problem = f"{len(part)} pairs" if len(part) < FEWEST else "only one label"
-            raise InputError(
-                f"With no {'sentence' if groups is None else 'group'} on two sides, {name} would have "
-                f"{problem}. {split.why} Add pairs of other sentences"
-                f"{', with varied labels' * (labels_needed > 1)}.".replace("  ", " ")
-            )
+            kept_apart = "sentence" if groups is None else "group"
+            cause = f"With no {kept_apart} on two sides, {name} would have {problem}."
+            wanted = "other sentences, with varied labels" if labelled else "other sentences"
+            raise InputError(" ".join([cause, *why, f"Add pairs of {wanted}."]))
     return split

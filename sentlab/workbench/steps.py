@@ -36,6 +36,8 @@ class Options:
     group: Name = None
     train_on_all: bool = False
     all_layers: bool = False
+    query_prompt: str | None = None
+    document_prompt: str | None = None
 
     def __post_init__(self) -> None:
         if self.unlabelled and not self.teacher:
