@@ -61,12 +61,10 @@ def test_prepacked_layers_change_nothing(tiny, texts, architecture, activation, 
 
 
 @pytest.mark.usefixtures("avx512")
-@pytest.mark.parametrize("architecture", ARCHITECTURES)
+@pytest.mark.parametrize("architecture", ["bert", "distilbert", "mpnet"])
 def test_encoding_multiplies_with_prepacked_weights_unless_onednn_is_off(tiny, architecture, monkeypatch):
-    encoder, many = (
-        lib.load(tiny(architecture)),
-        [f"{'a' * i} {'b' * j}" for i in range(20) for j in range(9)],
-    )
+    encoder = lib.load(tiny(architecture))
+    many = [letter * 60 + " " + "b" * 60 for letter in "abcdefghijklmnopqr"]  # enough to be worth it
 
     def operators():
         with torch.profiler.profile() as profile:

@@ -13,6 +13,7 @@ from sentlab.cli.main import main
 from sentlab.evaluation.bitext import f1_of, held_out_counts, tuned_threshold
 from sentlab.readers import bitext
 from sentlab.readers.lines import read_lines
+from sentlab.workbench.decoys import choose_threshold, lowest_credible
 
 
 def brute_force(x, y, k, margin, retrieval):
@@ -100,10 +101,10 @@ def test_unicode_separators_do_not_end_a_line(tmp_path):
 def command(tiny, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
 
-    def run(source, target, *flags):
+    def run(source, target, *flags, model=None):
         (tmp_path / "a").write_text(source, encoding="utf-8")
         (tmp_path / "b").write_text(target, encoding="utf-8")
-        status = main(["mine", tiny(), "a", "b", "-o", "out.tsv", *flags])
+        status = main(["mine", model or tiny(), "a", "b", "-o", "out.tsv", *flags])
         return status, "".join(capsys.readouterr())
 
     return run
@@ -116,7 +117,7 @@ def written(tmp_path):
 
 def test_the_command_merges_repeats_and_keeps_text_as_text(command, tmp_path):
     status, said = command(
-        'tea\n\n=SUM(A)\ntea\n"old" oak\n', '"old" oak\n=SUM(A)\ntea', "--margin", "absolute"
+        'tea\n\n=SUM(A)\ntea\n"old" oak\n', '"old" oak\n=SUM(A)\ntea', "--margin", "absolute", "--all"
     )
     assert status == 0 and "3 and 3 distinct" in said
     assert sorted(written(tmp_path)) == [["1.0000", text, text] for text in ('"old" oak', "'=SUM(A)", "tea")]
@@ -139,6 +140,8 @@ def test_the_command_reads_bucc_and_tunes_a_threshold(command, tmp_path):
         ("a", ["--format", "bucc"], "no tab"),
         ("a", ["--target-encoding", "latin-99"], "not 'latin-99'"),
         ("é", ["--encoding", "ascii"], "line 1: this is not ascii"),
+        ("a", ["--all", "--threshold", "1"], "not allowed with"),
+        ("a", ["-o", "out.xls"], "can't be written"),
         ("a", ["-k", "0"], "above 0"),
         ("a", ["--threshold", "nan"], "a number"),
         ("a", ["--gold", "b"], "line 1"),
@@ -160,5 +163,71 @@ def test_an_earlier_result_is_replaced_only_when_asked(command, tmp_path):
 
 
 def test_line_numbers_count_blank_lines_and_name_a_repeats_first_place(command, tmp_path):
-    assert command("\ntea\noak\ntea\n", "oak\n\n\ntea\n", "--margin", "absolute", "--line-numbers")[0] == 0
+    flags = "--margin", "absolute", "--all", "--line-numbers"
+    assert command("\ntea\noak\ntea\n", "oak\n\n\ntea\n", *flags)[0] == 0
     assert sorted(row[2:] for row in written(tmp_path)) == [["oak", "3", "1"], ["tea", "2", "4"]]
+
+
+def test_a_csv_file_is_comma_separated(command, tmp_path):
+    assert command("Hello,=1+1", "tea", "--all", "-o", "out.csv")[0] == 0
+    assert (tmp_path / "out.csv").read_text(encoding="utf-8-sig") == '1.0000,"Hello,=1+1",tea\n'
+
+
+def test_each_side_gets_the_prompt_that_is_given_for_it(command, tmp_path):
+    flags = "--all", "--margin", "absolute", "--query-prompt", "green ", "--document-prompt", "green old "
+    assert command("old tea", "tea", *flags)[0] == 0
+    assert written(tmp_path) == [["1.0000", "old tea", "tea"]]
+
+
+def test_the_threshold_by_hand():
+    """The extra decoy is 2 × 3 − 2 = 4, and 2 × 2 pairs are wrong, of which 4 × 1/4 reach 3.5."""
+    decoys, low = np.array([1.0, 2, 3]), [3.0, 1, 0]
+    assert lowest_credible(np.array([3.5] * 10 + low), decoys) == 3.5  # 1 of 10; at 3 it is 2 of 11
+    assert lowest_credible(np.array([3.5] * 9 + low), decoys) == np.inf
+    assert lowest_credible(np.array([4.5, *low]), decoys) == 4.5
+
+
+@pytest.mark.parametrize("margin", MARGINS)
+@pytest.mark.parametrize("true", [0, 30, 300, 600])
+def test_the_chosen_threshold_parts_planted_pairs_from_the_rest(margin, true):
+    rng = np.random.default_rng(true)
+    x, y = rng.normal(0.3, 1, (2, 600, 64))
+    y[:true] = x[:true] + rng.normal(0, 0.7, (true, 64))
+    pairs = mine(Neighbours.of_vectors(x, y, 4), margin)
+    kept = pairs[pairs.score >= choose_threshold(Neighbours.of_vectors(x, y, 5), 4, margin)]
+    right = ((kept.source == kept.target) & (kept.source < true)).sum()
+    assert right >= 0.95 * true and len(kept) - right <= 0.25 * true
+
+
+GERMAN = ["Ich habe Hunger.", "Der Zug kommt spät.", "Meine Schwester liest ein Buch.", "Es regnet heute."]
+ENGLISH = ["I am hungry.", "The train is late.", "My sister is reading a book.", "It is raining today."]
+GEORGIAN, ARMENIAN = "დღეს კარგი ამინდია.", "Իմ կատուն քնած է."
+
+
+def test_by_default_only_likely_pairs_are_written_and_the_rest_are_counted(command, tmp_path):
+    german = [*GERMAN, "Wer hat das Fenster geöffnet?", "Wir wohnen in einem kleinen Dorf."]
+    english = [*ENGLISH, "Please give me the salt.", "He never plays tennis."]
+    words = "\n".join(german), "\n".join(english), "--retrieval", "forward"
+    status, said = command(*words, model="sentlab-laser")
+    kept = written(tmp_path)
+    assert status == 0 and {tuple(row[1:]) for row in kept} == set(zip(GERMAN, ENGLISH, strict=True))
+    assert command(*words, "--all", "--overwrite", model="sentlab-laser")[0] == 0
+    everything = written(tmp_path)
+    assert everything[:4] == kept and len(everything) > 4
+    assert f"Threshold {kept[-1][0]}" in said and f"Left out {len(everything) - 4} " in said
+
+
+def test_unreadable_sentences_are_no_pair_and_a_cached_run_says_so_too(command, tmp_path):
+    files = "\n".join([GEORGIAN, *GERMAN]), "\n".join([*ENGLISH, ARMENIAN])
+    (tmp_path / "gold").write_text("2 1\n3 2\n4 3\n5 4\n")
+    for flags in (["--all"], ["--gold", "gold"]):
+        status, said = command(*files, *flags, "--overwrite", "--line-numbers", model="sentlab-laser")
+        assert status == 0 and said.count("can't read 1 of 5") == 2 and "row 1." in said and "row 5." in said
+        assert sorted(row[3:] for row in written(tmp_path)) == [[str(i + 1), str(i)] for i in range(1, 5)]
+    status, said = command(GEORGIAN, ARMENIAN, "--overwrite", model="sentlab-laser")
+    assert status == 2 and "can't read any text of a" in said
+
+
+def test_one_sentence_gives_no_reason_to_believe_a_pair(command, tmp_path):
+    status, said = command("tea", "oak\nash")
+    assert status == 0 and written(tmp_path) == [] and "needs two sentences" in said and "--all" in said

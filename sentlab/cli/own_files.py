@@ -12,7 +12,7 @@ from typing import Any
 
 from lib import launch
 from lib.errors import InputError
-from sentlab.cli.arguments import count, number, path
+from sentlab.cli.arguments import add_prompts, count, number, path
 from sentlab.workbench import PROBES
 
 MODEL = "a model's folder, or its name on the Hugging Face Hub"
@@ -46,6 +46,7 @@ def _add_encode_and_search(commands: Any) -> None:
         command.add_argument("--header", metavar="ROW", help=HEADER)
         command.add_argument("--encoding", metavar="NAME", help=ENCODING)
         command.add_argument("--int8", action="store_true", help=INT8)
+        add_prompts(command)
         command.set_defaults(act=partial(work, "vectors", name))
 
 
@@ -53,14 +54,17 @@ def _add_mine(commands: Any) -> None:
     mine = commands.add_parser(
         "mine",
         help="find the sentences of two files that translate each other",
-        description="Write score, source text and target text for each pair found, best first.",
+        description="Write score, source text and target text for each likely pair, best first. "
+        "For the prompts, SOURCE holds the queries and TARGET the documents.",
         epilog="example: sentlab mine paraphrase-multilingual-MiniLM-L12-v2 news.de news.en -o pairs.tsv",
     )
     mine.add_argument("model", metavar="MODEL", help=MODEL)
     mine.add_argument("source", metavar="SOURCE", type=path, help="a sentence a line, or id<TAB>sentence")
     mine.add_argument("target", metavar="TARGET", type=path, help="the same, in the other language")
-    mine.add_argument("-o", "--output", metavar="OUT.tsv", type=path, required=True)
-    mine.add_argument("--overwrite", action="store_true", help="replace OUT.tsv if it exists")
+    mine.add_argument(
+        "-o", "--output", metavar="OUT", type=path, required=True, help="such as pairs.tsv or pairs.csv"
+    )
+    mine.add_argument("--overwrite", action="store_true", help="replace OUT if it exists")
     for flag, choices in {
         "--margin": ("ratio", "distance", "absolute"),
         "--retrieval": ("max", "forward", "backward", "intersection"),
@@ -74,8 +78,10 @@ def _add_mine(commands: Any) -> None:
     mine.add_argument("--int8", action="store_true", help=INT8)
     mine.add_argument("--approximate", action="store_true", help="search a faiss index, and print its recall")
     mine.add_argument("--probes", type=count, metavar="N", help=f"its cells to search (default: {PROBES})")
+    add_prompts(mine)
     cut = mine.add_mutually_exclusive_group()
-    cut.add_argument("--threshold", type=number, help="the lowest score to keep (default: keep all)")
+    cut.add_argument("--threshold", type=number, help="the lowest score to keep (default: estimated)")
+    cut.add_argument("--all", action="store_true", help="keep every pair, however low its score")
     cut.add_argument("--gold", type=path, metavar="FILE", help="true pairs, to tune a threshold and score it")
     mine.set_defaults(act=partial(work, "mine", "run"))
 
