@@ -1,9 +1,9 @@
 """`sentlab improve`, `encode` and `search`."""
 
 import json
-import shutil
 import subprocess
 import sys
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -212,8 +212,8 @@ def test_the_whole_path(file, tiny, tmp_path, capsys, monkeypatch):
     assert len(pd.read_csv(out / "silver.csv")) == facts["silver_pairs"] > 0
 
     assert all(notice in page.replace("&#39;", "'") and notice in first.err for notice in facts["warnings"])
-    assert "can't read 1 of the 80 pairs of pairs.csv (row 3)" in facts["warnings"][0]
-    assert "1 of 160 distinct texts of pairs.csv were truncated" in facts["warnings"][1]
+    assert "can't read 1 of the 80 pairs of pairs.csv (row 3)" in facts["warnings"][1]
+    assert "1 of 160 distinct texts of pairs.csv were truncated" in facts["warnings"][0]
 
     test = pairs.iloc[pd.read_csv(out / "split.csv").query("side == 'test'").row - 2]
     scores = CrossEncoder(str(out / facts["saved_teacher"])).predict(
@@ -257,24 +257,22 @@ def test_a_weak_teacher_labels_nothing(file, tiny, monkeypatch):
     assert rivals.silver is None and "did not beat the student (100.0)" in rivals.notes[0]
 
 
-def test_pairs_that_a_model_cannot_read_are_not_judged(file, tiny, tmp_path, capsys):
-    thai = str.maketrans("abcdefghx", "กขคงจฉชซญ")
-    pairs = pd.read_csv(file)
-    pairs.assign(text_a=pairs.text_a.str.translate(thai)).to_csv(file, index=False)
-    assert main(["improve", str(file), "--model", tiny(), "--no-teacher", "--out", str(tmp_path / "o")]) == 2
-    assert "can't read 80 of the 80 pairs" in capsys.readouterr().err and not (tmp_path / "o").exists()
-
-    reads_thai = tmp_path / "thai"
-    shutil.copytree(tiny(), reads_thai)
-    tokenizer = json.loads((reads_thai / "tokenizer.json").read_text())
-    vocabulary = tokenizer["model"]["vocab"]
-    for capital, letter in zip("ABCDEFGHI", thai.values(), strict=True):
-        for start in ("", "##"):
-            vocabulary[start + chr(letter)] = vocabulary.pop(start + capital)
-    (reads_thai / "tokenizer.json").write_text(json.dumps(tokenizer))
-    rivals = rivals_for(file, model=str(reads_thai), teacher=tiny())
-    rivals.train_with_silver()
-    assert rivals.teacher is None and "The teacher can't read 80 of the 80" in rivals.warnings[0]
+def test_pairs_that_the_models_cannot_read_get_a_warning_and_a_true_baseline(tiny, tmp_path):
+    """Chinese texts, in which matches share a name of two characters."""
+    characters = iter(map(chr, range(0x4E00, 0x9000)))
+    rows = []
+    for label in [0, 1] * 40:
+        first, second = ("".join(islice(characters, 8)) for _ in range(2))
+        rows.append((first, second + first[3:5] if label else second, label))
+    pd.DataFrame(rows, columns=["text_a", "text_b", "label"]).to_csv(tmp_path / "zh.csv", index=False)
+    options = Options(tmp_path / "zh.csv", model=tiny(), teacher=tiny(), out=tmp_path / "out")
+    facts = improve.improve(options, say=lambda line: None)
+    assert facts["scores"]["TF-IDF"]["test"] == 100 and "teacher" not in facts["scores"]
+    assert (
+        "can't read most of the pairs" in facts["summary"] and "can't read 80 of the 80" in facts["notes"][0]
+    )
+    assert "The teacher can't read" in facts["warnings"][-1]
+    assert any("TF-IDF, which only counts words, beats" in note for note in facts["notes"])
 
 
 def test_the_ranking_loss_by_hand(encoder, monkeypatch):

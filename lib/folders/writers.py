@@ -99,7 +99,7 @@ def write_cross_encoder(scorer: Any, root: Path) -> None:
     scorer.reader.tokenizer.model_max_length = scorer.reader.max_length
     with quiet():
         scorer.backbone.save_pretrained(root)
-        scorer.reader.tokenizer.save_pretrained(root)
+    write_tokenizer(scorer.reader, root)
 
 
 def save_encoder(encoder: Any, where: Where) -> None:

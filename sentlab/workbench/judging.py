@@ -45,6 +45,7 @@ class Scoreboard:
 
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator, self.metric = evaluator, evaluator.metric
+        self.suspect = evaluator.suspect  # what to say of a winner that is no better than chance
         self.evaluations: dict[str, Evaluation] = {evaluator.baseline: evaluator.evaluate_baseline()}
 
     @property
@@ -67,7 +68,7 @@ class Scoreboard:
     def verdict(self) -> Verdict:
         """On meaningless labels, one useless model may beat another. So the winner must also beat chance."""
         winner = self.winner()
-        doubt = "" if self.evaluations[winner].beats_chance else self.evaluator.suspect
+        doubt = "" if self.evaluations[winner].beats_chance else self.suspect
         return Verdict(winner, self.arms[winner] - self.arms[UNTOUCHED], self.metric, doubt)
 
     def facts(self) -> dict[str, dict[str, float]]:

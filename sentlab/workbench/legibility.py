@@ -24,20 +24,18 @@ class Legibility:
     def hopeless(self) -> bool:
         return 2 * len(self.unreadable) > self.pairs
 
-    def why_unreadable(self, reader: str, file: str) -> str:
-        return (
-            f"{reader} can't read {len(self.unreadable):,} of the {self.pairs:,} pairs of {file} "
-            f"({in_rows(self.unreadable)}): its tokenizer lacks most of a text's characters."
-        )
-
-    def notices(self, reader: str, file: str) -> list[str]:
+    def notices(self, model: str, file: str) -> list[str]:
         lines = []
-        if self.unreadable:
-            lines.append(f"{self.why_unreadable(reader, file)} Its scores for those pairs mean nothing.")
         if self.truncated:
             lines.append(
-                f"{reader} reads {self.max_length} tokens at most, so {self.truncated:,} of {self.inputs} "
+                f"{model} reads {self.max_length} tokens at most, so {self.truncated:,} of {self.inputs} "
                 f"of {file} were truncated."
+            )
+        if self.unreadable:
+            lines.append(
+                f"{model} can't read {len(self.unreadable):,} of the {self.pairs:,} pairs of {file} "
+                f"({in_rows(self.unreadable)}): its tokenizer lacks most of a text's characters. Its scores "
+                "for those pairs mean little."
             )
         return lines
 

@@ -84,12 +84,12 @@ class Result:
         self.trained_on_all = self.wants_all and self.verdict.improved
         self.score_name = "cosine" if self.measure == "cosine" else f"{self.measure} similarity"
         self.notes = [
+            *self.warnings,
             *self._on_use(),
             *self._on_teacher(),
             *self.board.evaluator.remarks(),
             *self._on_baseline(),
             *self.remarks,
-            *self.warnings,
             *self._on_interval(),
             *self._on_ownership(),
         ]

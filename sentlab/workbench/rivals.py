@@ -12,7 +12,6 @@ import pandas as pd
 import lib
 from lib.engine.encoder import SentenceEncoder
 from lib.engine.text import TruncationWarning
-from lib.errors import InputError
 from lib.folders.sbert import load_cross_encoder
 from lib.sbert import CrossEncoder, PairScoring
 from sentlab.data.splits import sentences
@@ -21,7 +20,7 @@ from sentlab.workbench import output, silver, training
 from sentlab.workbench.audit import Audit
 from sentlab.workbench.evaluators import Evaluator, PairEvaluator, RetrievalEvaluator
 from sentlab.workbench.judging import GOLD, SILVER, TEACHER, UNTOUCHED, Scoreboard
-from sentlab.workbench.legibility import legibility
+from sentlab.workbench.legibility import Legibility, legibility
 from sentlab.workbench.losses import IN_BATCH, RANKING, with_labels
 from sentlab.workbench.results import Result, short_name
 from sentlab.workbench.split import Split
@@ -62,6 +61,16 @@ class Rivals:
         prompts = {"query_prompt": options.query_prompt, "document_prompt": options.document_prompt}
         self.load = partial(lib.load, locate(options.model), **prompts)  # type: ignore[arg-type]
 
+        # The two kinds of file differ in their loss and their metric.
+        self.labelled = not audits[0].positive
+        evaluator: Evaluator
+        if self.labelled:
+            self.loss, evaluator = RANKING, PairEvaluator(split, audits[0].binary, self.stages)
+        else:
+            answers = [answer for found in audits for answer in found.pairs["text_b"]]
+            self.loss, evaluator = IN_BATCH, RetrievalEvaluator(split, answers, self.stages)
+        self.evaluator, self.board = evaluator, Scoreboard(evaluator)
+
         student = self.load()
         self.warnings = self._check_student(student) + self._check_teacher()
         readable = list(compress(unlabelled, ~student.reader.unreadable(unlabelled)))
@@ -74,16 +83,6 @@ class Rivals:
         self.unlabelled = silver.usable_texts(readable, pd.concat([split.dev, split.test]))
         self.unlabelled_read = len(unlabelled)
 
-        # The two kinds of file differ in their loss and their metric.
-        self.labelled = not audits[0].positive
-        evaluator: Evaluator
-        if self.labelled:
-            self.loss, evaluator = RANKING, PairEvaluator(split, audits[0].binary, self.stages)
-        else:
-            answers = [answer for found in audits for answer in found.pairs["text_b"]]
-            self.loss, evaluator = IN_BATCH, RetrievalEvaluator(split, answers, self.stages)
-        self.evaluator, self.board = evaluator, Scoreboard(evaluator)
-
         self.students: dict[str, SentenceEncoder] = {}
         self.best_share: dict[str, float] = {}  # of each student's updates, as dev chose
         self.teacher: CrossEncoder | None = None
@@ -91,31 +90,30 @@ class Rivals:
         self.notes: list[str] = []
 
     def _check_student(self, student: SentenceEncoder) -> list[str]:
-        """A verdict on texts that the model can't read would mean nothing, so most must be readable."""
-        notices = []
-        for found in self.audits:
-            read = legibility(student, found.pairs)
-            if read.hopeless:
-                raise InputError(
-                    f"{read.why_unreadable(self.model_name, found.file.name)} Choose a --model that knows "
-                    "their language, such as paraphrase-multilingual-MiniLM-L12-v2."
-                )
-            notices += read.notices(self.model_name, found.file.name)
+        """Warnings of what it misses. If that is most pairs, they explain a score no better than chance."""
+        reads = [legibility(student, found.pairs) for found in self.audits]
+        notices = self._notices(self.model_name, reads)
+        if any(read.hopeless for read in reads):
+            self.board.suspect = "It can't read most of the pairs, and does no better than chance."
+            notices.append(
+                "Choose a --model that knows their language, such as paraphrase-multilingual-MiniLM-L12-v2."
+            )
         return notices
 
     def _check_teacher(self) -> list[str]:
-        """The students can do without a teacher that can't read the pairs."""
+        """The same for the teacher. One that can't read most pairs has nothing to teach."""
         if self.teacher_source is None:
             return []
-        teacher, name, notices = load_cross_encoder(self.teacher_source), "The teacher", []
-        for found in self.audits:
-            read = legibility(teacher, found.pairs)
-            if read.hopeless:
-                self.teacher_source = self.teacher_name = None
-                why = read.why_unreadable(name, found.file.name)
-                return [f"{why} It was not used. Choose a --teacher that knows their language."]
-            notices += read.notices(name, found.file.name)
-        return notices
+        teacher = load_cross_encoder(self.teacher_source)
+        reads = [legibility(teacher, found.pairs) for found in self.audits]
+        if any(read.hopeless for read in reads):
+            self.teacher_source = self.teacher_name = None
+            return ["The teacher can't read most of the pairs, so it was not used. Choose another --teacher."]
+        return self._notices("The teacher", reads)
+
+    def _notices(self, model: str, reads: list[Legibility]) -> list[str]:
+        files = zip(self.audits, reads, strict=True)
+        return [notice for found, read in files for notice in read.notices(model, found.file.name)]
 
     def _new_student(self) -> SentenceEncoder:
         """Untouched, with its lower layers frozen. Every student shares their states."""
