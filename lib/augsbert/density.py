@@ -1,4 +1,7 @@
-"""The KDE sampler's rule: which scored random pairs to keep."""
+"""The KDE sampler's rule (§3.1): which scored random pairs to keep.
+
+`gold` and `silver` are arrays of scores s. Each `keep_` function returns a bool for every silver score.
+"""
 
 import numpy as np
 from scipy.stats import entropy
@@ -9,7 +12,7 @@ BANDWIDTH = 0.05  # the same for gold and silver, so that their ratio is not an 
 
 
 def density(scores: np.ndarray) -> np.ndarray:
-    """A Gaussian kernel estimate on `GRID`.
+    """F(s): a Gaussian kernel estimate of the scores' density, at each s of `GRID`.
 
     Random pairs pile up at 0, where half of a kernel would fall off the scale. Mirroring the scores
     at both ends folds that half back.
@@ -25,6 +28,7 @@ def acceptance(gold: np.ndarray, silver: np.ndarray) -> np.ndarray:
 
 
 def keep_by_density(gold: np.ndarray, silver: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Keep a pair of score s with probability Q(s)."""
     return rng.random(len(silver)) < np.interp(silver, GRID, acceptance(gold, silver))
 
 
@@ -35,7 +39,9 @@ def keep_in_sequence(gold: np.ndarray, silver: np.ndarray, rng: np.random.Genera
     for i, (score, chance) in enumerate(zip(silver, rng.random(len(silver)), strict=True)):
         so_far = np.interp(score, GRID, kernels) / max(1, kept)
         if chance * so_far <= np.interp(score, GRID, wanted):  # chance < F_gold / F_silver, and no 0 / 0
-            keep[i], kernels, kept = True, kernels + density(silver[i : i + 1]), kept + 1
+            keep[i] = True
+            kernels = kernels + density(silver[i : i + 1])
+            kept += 1
     return keep
 
 

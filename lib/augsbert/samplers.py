@@ -1,4 +1,4 @@
-"""Five ways to make new pairs from the sentences of the gold training pairs."""
+"""Five ways to make new pairs from the sentences of the gold training pairs (§3.1)."""
 
 import warnings
 from collections.abc import Iterator
@@ -25,6 +25,7 @@ class Sampler:
     why_none = "every pair that it proposed is gold already"
 
     def propose(self, sentences: list[str]) -> Proposals:
+        """Pairs (i, j) of positions in `sentences`."""
         raise NotImplementedError
 
     def budget(self, possible: int) -> int:
@@ -32,6 +33,7 @@ class Sampler:
         return possible
 
     def keep(self, silver: pd.DataFrame, gold: pd.DataFrame) -> pd.DataFrame:
+        """The scored pairs that are to be trained on."""
         return silver
 
     def pairs(self, gold: pd.DataFrame) -> pd.DataFrame:
@@ -63,7 +65,7 @@ def _at_least_one(name: str, value: int) -> int:
 
 @dataclass
 class Random(Sampler):
-    """Any two sentences. With the same seed, a smaller sample is the start of a larger one."""
+    """RS: any two sentences. With the same seed, a smaller sample is the start of a larger one."""
 
     count: int
     seed: int = 0
@@ -79,20 +81,24 @@ class Random(Sampler):
 
 @dataclass
 class KDE(Random):
-    """Score `count` random pairs, then thin them out until their scores look more like gold's."""
+    """KDE: score `count` random pairs, then thin them out until their scores look more like gold's."""
 
     sequential: bool = False  # compare gold with the pairs kept so far, and not with all that were scored
 
     def keep(self, silver: pd.DataFrame, gold: pd.DataFrame) -> pd.DataFrame:
-        graded = keep_in_sequence if self.sequential else keep_by_density
-        rule = keep_by_ratio if gold["label"].isin([0, 1]).all() else graded
+        if gold["label"].isin([0, 1]).all():
+            rule = keep_by_ratio
+        elif self.sequential:
+            rule = keep_in_sequence
+        else:
+            rule = keep_by_density
         rng = np.random.default_rng([self.seed, 1])
         return silver[rule(gold["label"].to_numpy(), silver["label"].to_numpy(), rng)]
 
 
 @dataclass
 class BM25(Sampler):
-    """Each sentence with the k others that share the most, and the rarest, words with it."""
+    """BM25: each sentence with the k others that share the most, and the rarest, words with it."""
 
     k: int = 3
     why_none = "no sentence shares a word with any but its gold partners"
@@ -119,7 +125,7 @@ def _best_hits(scores: np.ndarray, k: int) -> list[int]:
 
 @dataclass
 class Semantic(Sampler):
-    """Each sentence with its k nearest by cosine, according to a bi-encoder trained on gold."""
+    """SS: each sentence with its k nearest by cosine, according to a bi-encoder trained on gold."""
 
     encoder: SentenceEncoder
     k: int = 3
@@ -131,7 +137,7 @@ class Semantic(Sampler):
 
 @dataclass
 class Union(Sampler):
-    """What either search finds."""
+    """BM25 + SS: what either search finds."""
 
     lexical: BM25
     semantic: Semantic

@@ -31,7 +31,7 @@ class Teacher:
 
 
 def silver_pairs(sampler: Sampler, gold: pd.DataFrame, teacher: Teacher) -> tuple[pd.DataFrame, int]:
-    """Sample, label, thin out. Also returns how many pairs had to be labelled."""
+    """The in-domain silver set: sample, label, thin out. Also returns how many pairs were labelled."""
     scored = teacher.label(sampler.pairs(gold))
     if scored.empty:
         return scored, 0

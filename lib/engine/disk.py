@@ -66,15 +66,6 @@ def growing(
         raise InputError(f"Another run is writing {path}. Wait for it to end.") from None
 
 
-def open_mapped(path: Path) -> np.ndarray | None:
-    """None if the file is missing, cut short or not a plain array."""
-    try:
-        array = np.load(path, mmap_mode="r", allow_pickle=False)
-    except (OSError, EOFError, ValueError):
-        return None
-    return array if isinstance(array, np.ndarray) else None
-
-
 @dataclass(frozen=True)
 class Chosen:
     """Some rows of a matrix, which are read only when they are asked for."""

@@ -43,7 +43,7 @@ class Objective(nn.Module):
 
 @dataclass(frozen=True)
 class Recipe:
-    """How to train. The defaults are Sentence-BERT's."""
+    """How to train. The defaults are those of Sentence-BERT's §3.1 and its code."""
 
     epochs: float = 1
     steps: int | None = None  # a number of updates, instead of epochs
@@ -73,7 +73,9 @@ class Recipe:
 
     def rate_at(self, step: int, total: int) -> float:
         warm = math.ceil(self.warmup * total)
-        return self.learning_rate * ((step + 1) / warm if step < warm else (total - step) / (total - warm))
+        if step < warm:
+            return self.learning_rate * ((step + 1) / warm)
+        return self.learning_rate * ((total - step) / (total - warm))
 
 
 def batches(examples: int, recipe: Recipe) -> Iterator[np.ndarray]:
@@ -90,18 +92,9 @@ def make_optimizer(model: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
     groups = []
     for factor in dict.fromkeys((1.0, recipe.head_factor, recipe.embedding_factor)):
         part = [p for p in model.parameters() if p.requires_grad and factors.get(p, 1.0) == factor]
-        groups += [
-            {
-                "params": [p for p in part if p.ndim > 1],
-                "factor": factor,
-                "weight_decay": recipe.weight_decay,
-            },
-            {
-                "params": [p for p in part if p.ndim <= 1],
-                "factor": factor,
-                "weight_decay": 0.0,
-            },  # biases, norms
-        ]
+        matrices, biases_and_norms = [p for p in part if p.ndim > 1], [p for p in part if p.ndim <= 1]
+        groups.append({"params": matrices, "factor": factor, "weight_decay": recipe.weight_decay})
+        groups.append({"params": biases_and_norms, "factor": factor, "weight_decay": 0.0})
     return torch.optim.AdamW(groups, lr=recipe.learning_rate, eps=1e-6, fused=True)
 
 

@@ -16,10 +16,9 @@ CLS_SEGMENT = 2
 
 
 def sinusoids(distances: Tensor, width: int) -> Tensor:
-    """r(d): all the sines, then all the cosines."""
-    angles = distances[:, None] * 10_000 ** -(
-        torch.arange(width // 2, device=distances.device) / (width // 2)
-    )
+    """r(i − j), as (distances, D): all the sines, then all the cosines."""
+    exponents = torch.arange(width // 2, device=distances.device) / (width // 2)
+    angles = distances[:, None] * 10_000**-exponents
     return torch.cat([angles.sin(), angles.cos()], dim=1)
 
 
@@ -57,7 +56,10 @@ class Relation:
 
 
 class RelativeTerms(nn.Module):
-    """(q + u)·W_R r(i − j), and a like term for whether i and j are in the same text."""
+    """Appendix A.2 scores query i and key j as (q_i + v)·k_j + (q_i + u)·W_R r(i − j).
+
+    This is the second term, plus one from the authors' code for whether i and j are in the same text.
+    """
 
     def __init__(self, layout: Layout) -> None:
         super().__init__()
@@ -71,9 +73,8 @@ class RelativeTerms(nn.Module):
         """(B, heads, queries, head width) to (B, heads, queries, keys)."""
         r = self.distance(self.dropout(relation.table)).unflatten(1, (q.shape[1], -1))
         by_distance = torch.einsum("bhid,rhd->bhir", q + self.u.to(q.dtype), r)
-        other, same = torch.einsum("bhid,hds->bhis", q + self.segment_bias.to(q.dtype), self.segment).split(
-            1, 3
-        )
+        by_segment = torch.einsum("bhid,hds->bhis", q + self.segment_bias.to(q.dtype), self.segment)
+        other, same = by_segment.split(1, dim=3)
         terms = by_distance.gather(3, relation.distance.expand(*q.shape[:3], -1))
         terms = terms + torch.where(relation.same_segment, same, other)
         if relation.layout.separate_cls:  # [CLS] is nowhere in particular
@@ -82,15 +83,17 @@ class RelativeTerms(nn.Module):
 
 
 class Layer(nn.Module):
+    """h ← LayerNorm(h + S-Attn(Q=h, KV=h)), then h ← LayerNorm(h + P-FFN(h)): equations 1 and 2.
+
+    Given the pooled h′ as queries and h as keys, the first step is equation 4.
+    """
+
     def __init__(self, layout: Layout) -> None:
         super().__init__()
         width, joined = layout.width, layout.heads * layout.head_width
         self.q = nn.Linear(width, joined, bias=False)
-        self.k, self.v, self.out = (
-            nn.Linear(width, joined),
-            nn.Linear(width, joined),
-            nn.Linear(joined, width),
-        )
+        self.k, self.v = nn.Linear(width, joined), nn.Linear(width, joined)
+        self.out = nn.Linear(joined, width)
         self.content_bias = nn.Parameter(torch.zeros(layout.heads, 1, layout.head_width))  # the paper's v
         self.relative = RelativeTerms(layout) if layout.positions == "relative" else None
         self.expand, self.shrink = nn.Linear(width, layout.inner), nn.Linear(layout.inner, width)
@@ -103,20 +106,23 @@ class Layer(nn.Module):
     def forward(
         self, queries: Tensor, keys: Tensor, relation: Relation, watch: bool = False
     ) -> tuple[Tensor, Tensor | None]:
-        """A new state for each query and, if we `watch`, the attention (B, heads, queries, keys)."""
+        """From (B, T′, D) queries and (B, T, D) keys: the new states, (B, T′, D).
+
+        With `watch`, it also returns the attention, (B, heads, T′, T).
+        """
         q, k, v = self._heads(self.q(queries)), self._heads(self.k(keys)), self._heads(self.v(keys))
         scale, bias, weights = q.shape[3] ** -0.5, relation.padding.to(q.dtype), None
         if self.relative:
             bias = bias.add(self.relative(q, relation), alpha=scale)
         q = q + self.content_bias.to(q.dtype)
-        if watch or (
-            self.training and q.is_cpu
-        ):  # the CPU's fused kernel takes no dropout and no learnt bias
+        # The CPU's fused kernel takes no dropout and no learnt bias.
+        if watch or (self.training and q.is_cpu):
             weights = bias.add(q @ k.mT, alpha=scale).softmax(dim=3)
             mixed = self.dropout(weights) @ v
         else:
+            dropout = self.dropout.p if self.training else 0.0
             with sdpa_kernel(NOT_CUDNN):
-                mixed = F.scaled_dot_product_attention(q, k, v, bias, self.dropout.p * self.training)
+                mixed = F.scaled_dot_product_attention(q, k, v, bias, dropout)
         states = self.norm_1(queries + self.dropout(self.out(mixed.transpose(1, 2).flatten(2))))
         states = self.norm_2(states + self.dropout(self.shrink(self.gelu(self.expand(states)))))
         return states, weights if watch else None

@@ -1,4 +1,4 @@
-"""What a layout costs: by the paper's rule of thumb, and as torch counts it."""
+"""What a layout costs: by the paper's rule of thumb (§2.3), and as torch counts it."""
 
 import torch
 from torch.utils.flop_counter import FlopCounterMode
@@ -8,9 +8,11 @@ from lib.funnel.model import Funnel, Inputs
 
 
 def linear_flops(layout: Layout, decoder: bool = False) -> float:
-    """In full-length layers: a layer costs in proportion to its length."""
+    """§2.3, in full-length layers: a layer of block m costs 1 / 2^(m-1), so B6-6-6 costs 10.5."""
     encoder = sum(layers * times / 2**index for index, (layers, times) in enumerate(layout.blocks))
-    return encoder + layout.decoder_layers * (decoder and len(layout.blocks) > 1)
+    if decoder and len(layout.blocks) > 1:
+        return encoder + layout.decoder_layers
+    return encoder
 
 
 def parameters(layout: Layout, decoder: bool = False) -> int:
@@ -22,7 +24,10 @@ def counted_flops(layout: Layout, length: int, batch: int = 32, decoder: bool = 
     """Of the matrix products in a forward pass, for each text. A batch shares its position tables."""
     with torch.device("meta"), FlopCounterMode(display=False) as counter:
         model, inputs = Funnel(layout, decoder), Inputs.whole(torch.zeros((batch, length), dtype=torch.long))
-        model.decode(inputs) if decoder else model(inputs)
+        if decoder:
+            model.decode(inputs)
+        else:
+            model(inputs)
     return counter.get_total_flops() / batch
 
 

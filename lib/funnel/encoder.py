@@ -1,4 +1,4 @@
-"""A Funnel as a sentence encoder."""
+"""A Funnel as a sentence encoder. Not in the paper."""
 
 from os import PathLike
 

@@ -1,4 +1,4 @@
-"""Fine-tuning on whole texts. These heads read one state of the last block, and need no decoder."""
+"""Fine-tuning on whole texts (§4). These heads read one state of the last block, and need no decoder."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -39,17 +39,16 @@ class TextClassifier(Objective):
         return [example[0] if len(example) == 2 else example[:2] for example in examples]
 
     def _logits(self, tokens: Sequence[Tokens]) -> Tensor:
+        """(B, classes), from the last block's [CLS]."""
         inputs = Inputs.of_tokens(tokens, device_of(self))
         return self.head(in_groups(self.model, inputs, self.model.layout.width)).float()
 
     def forward(self, examples: Sequence[Example]) -> Tensor:
         logits = self._logits(self.reader(self.texts(examples))[0]).view(len(examples), -1)
         labels = torch.tensor([example[-1] for example in examples], device=logits.device)
-        return (
-            F.cross_entropy(logits, labels)
-            if logits.shape[1] > 1
-            else F.mse_loss(logits[:, 0], labels.float())
-        )
+        if logits.shape[1] == 1:
+            return F.mse_loss(logits[:, 0], labels.float())
+        return F.cross_entropy(logits, labels)
 
     def predict(self, examples: Sequence[Example]) -> np.ndarray:
         """A class, or a score, for each example."""
@@ -62,7 +61,7 @@ class TextClassifier(Objective):
 
 
 class MultipleChoice(TextClassifier):
-    """An example is (article, question, options, label). A softmax compares the options' scores."""
+    """RACE. An example is (article, question, options, label), and a softmax compares the options."""
 
     def __init__(self, model: Funnel, reader: TextReader) -> None:
         super().__init__(model, reader, classes=1)

@@ -1,4 +1,4 @@
-"""A model's shape, from the paper's names, and a switch for everything that the paper ablates."""
+"""A model's shape, from the paper's names (§2.3), and a switch for each ablation of Table 6."""
 
 import re
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ CHOICES = {
 @dataclass(frozen=True)
 class Layout:
     blocks: tuple[tuple[int, int], ...]  # (distinct layers, times that each is applied)
-    width: int
+    width: int  # D
     heads: int
     head_width: int
     inner: int  # of the feed-forward layer
@@ -65,5 +65,5 @@ class Layout:
 
     @property
     def stride(self) -> int:
-        """How many tokens one state of the last block stands for."""
+        """2^(M-1): how many tokens one state of the last block stands for."""
         return int(2 ** (len(self.blocks) - 1))

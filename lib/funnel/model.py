@@ -1,4 +1,4 @@
-"""The encoder, which shortens the sequence block by block, and the decoder, which restores it.
+"""The encoder, which shortens the sequence block by block, and the decoder, which restores it (§2.2).
 
 A text always gets the result that it would get with plenty of padding after it, whatever its batch.
 """
@@ -44,12 +44,14 @@ class Inputs(NamedTuple):
 class Block(NamedTuple):
     """What one block gave."""
 
-    states: Tensor  # (B, T, width)
+    states: Tensor  # (B, T, D)
     places: Places
     attention: list[Tensor]  # of each layer, if it was watched
 
 
 class Funnel(nn.Module):
+    """The paper's Figure 1. With one block it is a plain Transformer, which is the paper's baseline."""
+
     def __init__(self, layout: Layout, decoder: bool = False) -> None:
         super().__init__()
         self.layout, width = layout, layout.width
@@ -73,26 +75,22 @@ class Funnel(nn.Module):
         self.words = words
 
     def embed(self, inputs: Inputs, size: int) -> tuple[Tensor, Places]:
-        """The first states, padded to `size`."""
+        """The first states, padded to (B, `size`, D)."""
         positions = torch.arange(size, device=inputs.ids.device)[None]
         padding = positions >= inputs.lengths[:, None]
         ids, segments = (F.pad(x, (0, size - x.shape[1])) for x in (inputs.ids, inputs.segments))
         ids, segments = ids.masked_fill(padding, self.layout.pad_id), segments.masked_fill(padding, 0)
         states = self.words(ids)
         if self.positions and self.segments:
-            states = (
-                states
-                + self.positions(positions.clamp(max=self.layout.longest - 1))
-                + self.segments(segments)
-            )
+            states = states + self.positions(positions.clamp(max=self.layout.longest - 1))
+            states = states + self.segments(segments)
         return self.dropout(self.norm(states)), Places(positions, segments, inputs.lengths, 1, size)
 
     def encode(self, inputs: Inputs, size: int = 0, watch: bool = False) -> list[Block]:
-        """Every block's output. The last is all that a classifier or a sentence vector needs."""
+        """h_1 to h_M, the output of every block. The last is all that a classifier needs."""
         layout, top = self.layout, self.layout.pooling == "top-attention"
-        states, places = self.embed(
-            inputs, max(size, inputs.ids.shape[1], layout.stride + layout.separate_cls)
-        )
+        shortest = layout.stride + int(layout.separate_cls)  # that still fills one window of the last block
+        states, places = self.embed(inputs, max(size, inputs.ids.shape[1], shortest))
         done: list[Block] = []
         relation = Relation(places, places, layout)
         for layers, (_, times) in zip(self.blocks, layout.blocks, strict=True):
@@ -100,31 +98,35 @@ class Funnel(nn.Module):
             if done and top:
                 states, places = select(states, places, layout, relation.received(done[-1].attention[-1]))
             elif done:
-                states, places = pool(states, places, layout)
+                states, places = pool(states, places, layout)  # equation 3
             own, attention = Relation(places, places, layout), []
             for index, layer in enumerate(layer for layer in layers.children() for _ in range(times)):
-                if index == 0 and done and layout.pool_query_only:  # short queries read the long sequence
+                if index == 0 and done and layout.pool_query_only:  # equation 4: Q = h′, KV = h
                     relation = Relation(places, key_places, layout)
                 else:
                     keys, relation = states, own
                 states, weights = layer(states, keys, relation, watch or top)
-                attention += [] if weights is None else [weights]
+                if weights is not None:
+                    attention.append(weights)
             done.append(Block(states, places, attention))
         return done
 
     def decode(self, inputs: Inputs, only: Tensor | None = None, skip_dropout: float = 0.0) -> Tensor:
-        """A state for every token, (B, T, width), or for the N that are true in `only`, (N, width).
+        """The decoder: g = h_1 + h_up, then its layers.
 
+        Returns a state for every token, (B, T, D), or for the N that are true in `only`, (N, D).
         In training, a share `skip_dropout` of the texts must do without the skip connection.
         """
         layout, size = self.layout, inputs.ids.shape[1]
-        spare = -(size - layout.separate_cls) % layout.stride  # so that the last tokens have a window
+        spare = -(size - int(layout.separate_cls)) % layout.stride  # so that the last tokens have a window
         first, *later = self.encode(inputs, size + spare)
         states = first.states
         if later:
             if skip_dropout and self.training:
-                states = states * (torch.rand(len(states), 1, 1, device=states.device) >= skip_dropout)
-            states = upsample(later[-1].states, states.shape[1], layout) + layout.skip * states
+                kept = torch.rand(len(states), 1, 1, device=states.device) >= skip_dropout
+                states = states * kept
+            h_up = upsample(later[-1].states, states.shape[1], layout)  # equation 5
+            states = h_up + states if layout.skip else h_up
         relation = Relation(first.places, first.places, layout)
         for layer in self.decoder:
             if only is not None and layer is self.decoder[-1]:  # no later layer reads the other tokens
@@ -134,7 +136,7 @@ class Funnel(nn.Module):
         return states[:, :size] if only is None else states[:, :size][only]
 
     def forward(self, inputs: Inputs) -> Tensor:
-        """The last block's first state, (B, width): [CLS], if that was kept separate."""
+        """The last block's first state, (B, D): [CLS], if that was kept separate."""
         return self.encode(inputs)[-1].states[:, 0]
 
 

@@ -1,4 +1,4 @@
-"""Halving a sequence between blocks, and stretching it back for the decoder."""
+"""Halving a sequence between blocks, and stretching it back for the decoder (§2.2)."""
 
 from typing import NamedTuple
 
@@ -24,12 +24,18 @@ class Places(NamedTuple):
 
 
 def halved(length: int | Tensor, layout: Layout) -> int | Tensor:
+    """T′, the length after pooling. Truncation (Appendix A.1) drops a last state that has no partner."""
     apart = int(layout.separate_cls)
-    return apart + (length - apart + (not layout.truncate)) // 2
+    if layout.truncate:
+        return apart + (length - apart) // 2
+    return apart + (length - apart + 1) // 2
 
 
 def pool(states: Tensor, places: Places, layout: Layout) -> tuple[Tensor, Places]:
-    """Windows of two. A separate [CLS] has a window to itself."""
+    """Equation 3: h′ = Pooling(h), from (B, T, D) to (B, T′, D).
+
+    A window holds two states. A separate [CLS] has a window to itself.
+    """
     size, apart = states.shape[1], int(layout.separate_cls)
     starts = 2 * torch.arange(int(halved(size, layout)), device=states.device) - apart
     first, second = starts.clamp(min=0), (starts + 1).clamp(max=size - 1)
@@ -44,7 +50,7 @@ def pool(states: Tensor, places: Places, layout: Layout) -> tuple[Tensor, Places
 
 
 def select(states: Tensor, places: Places, layout: Layout, received: Tensor) -> tuple[Tensor, Places]:
-    """Top-attention: keep, in their order, the half of the states that `received` most attention."""
+    """Top-attention (Table 6): keep, in order, the half of the states that `received` most attention."""
     size, lengths = states.shape[1], torch.as_tensor(halved(places.lengths, layout)).clamp(min=1)
     merit = received.masked_fill(~places.real, -1)
     if layout.separate_cls:
@@ -67,7 +73,7 @@ def pick(states: Tensor, places: Places, only: Tensor) -> tuple[Tensor, Places, 
 
 
 def upsample(states: Tensor, size: int, layout: Layout) -> Tensor:
-    """Give each of `size` tokens the state of the window that it fell in."""
+    """Equation 5: h_up[i] = h_M[i // 2^(M-1)], not counting a separate [CLS]. Returns (B, `size`, D)."""
     apart = int(layout.separate_cls)
     windows = (torch.arange(size, device=states.device) - apart) // layout.stride + apart
     return states.index_select(1, windows)

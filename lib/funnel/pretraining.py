@@ -1,4 +1,4 @@
-"""The paper's two pretraining objectives. An example is a row of ids: [CLS], text, [SEP]."""
+"""The paper's two pretraining objectives (§2.1). An example is a row of ids: [CLS], text, [SEP]."""
 
 import math
 from collections.abc import Sequence
@@ -33,7 +33,8 @@ def choose_spans(
         tokens = slice(bounds[word], bounds[min(word + span, len(bounds) - 1)])
         if tokens.stop - tokens.start <= left and not chosen[tokens].any():
             chosen[tokens] = True
-            if not (left := left - (tokens.stop - tokens.start)):
+            left -= tokens.stop - tokens.start
+            if left == 0:
                 break
     return chosen
 
@@ -64,20 +65,20 @@ class Pretraining(Objective):
         self.model, self.mask_id, self.longest = model, tokenizer.mask_token_id, longest
         self.share, self.skip_dropout = share, skip_dropout
         pieces = tokenizer.convert_ids_to_tokens(range(len(tokenizer)))
-        self.register_buffer(
-            "starts_word", torch.tensor([not (longest and p.startswith("##")) for p in pieces])
-        )
+        starts = [longest == 0 or not piece.startswith("##") for piece in pieces]
+        self.register_buffer("starts_word", torch.tensor(starts))
 
     def corrupt(self, rows: Sequence[np.ndarray] | np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
-        """The true ids, the input and the chosen tokens: 80% of them masked, 10% random, 10% left alone."""
+        """The true ids x, the input x̂, and which tokens I were chosen. Each is (B, T).
+
+        Of the chosen tokens, 80% are masked, 10% become a random one and 10% are left alone.
+        """
         ids = torch.from_numpy(np.array(rows, np.int64)).to(device_of(self))
         rng = np.random.default_rng(int(torch.randint(2**31, ())))  # follows torch's seed
         starts = self.starts_word[ids].cpu().numpy()
         spans = [choose_spans(row, self.longest or 1, rng, self.share) for row in starts]
-        chosen, lot = (
-            torch.from_numpy(np.stack(spans)).to(ids.device),
-            torch.rand(ids.shape, device=ids.device),
-        )
+        chosen = torch.from_numpy(np.stack(spans)).to(ids.device)
+        lot = torch.rand(ids.shape, device=ids.device)
         noise = torch.where(lot < 0.8, self.mask_id, torch.randint_like(ids, len(self.starts_word)))
         return ids, torch.where(chosen & (lot < 0.9), noise, ids), chosen
 
@@ -96,14 +97,13 @@ class Pretraining(Objective):
 
 
 class WordHead(nn.Module):
-    """From a state to a logit for every piece, through the embedding table itself."""
+    """e(x)·h_i for every piece x, where e is the embedding table itself: (N, D) to (N, vocabulary)."""
 
     def __init__(self, width: int, table: Tensor) -> None:
         super().__init__()
         wide = table.shape[1]
-        self.layers = nn.Sequential(nn.Linear(width, wide), nn.GELU("tanh"), nn.LayerNorm(wide)).apply(
-            initialise
-        )
+        self.layers = nn.Sequential(nn.Linear(width, wide), nn.GELU("tanh"), nn.LayerNorm(wide))
+        self.layers.apply(initialise)
         self.bias = nn.Parameter(torch.zeros(len(table)))
 
     def forward(self, states: Tensor, table: Tensor) -> Tensor:
@@ -111,6 +111,8 @@ class WordHead(nn.Module):
 
 
 class MaskedLanguageModel(Pretraining):
+    """§2.1: the mean of −log P(x_i | x̂) over the chosen tokens i."""
+
     def __init__(self, model: Funnel, tokenizer: Any, longest: int = 5, **options: float) -> None:
         super().__init__(model, tokenizer, longest, **options)
         self.head = WordHead(model.layout.width, model.get_parameter("words.weight"))
@@ -119,7 +121,7 @@ class MaskedLanguageModel(Pretraining):
         ids, corrupted, chosen = self.corrupt(rows)
         states = self.head.layers(self.model.decode(Inputs.whole(corrupted), chosen, self.skip_dropout))
         table = self.model.get_parameter("words.weight")
-        losses = linear_cross_entropy(states, table, self.head.bias, ids[chosen])
+        losses = linear_cross_entropy(states, table, self.head.bias, ids[chosen])  # (N,)
         return losses.new_zeros(ids.shape).masked_scatter(chosen, losses).sum(1) / chosen.sum(1).clamp(min=1)
 
     def forward(self, rows: Sequence[np.ndarray]) -> Tensor:
@@ -127,7 +129,7 @@ class MaskedLanguageModel(Pretraining):
 
 
 class Electra(Pretraining):
-    """A small generator fills the gaps, and the model must say which tokens are not the originals."""
+    """§2.1: a generator of 1/4 the size fills the gaps, giving x̃. The model must say where x̃ ≠ x."""
 
     def __init__(
         self,
@@ -155,12 +157,11 @@ class Electra(Pretraining):
     def losses(self, rows: Sequence[np.ndarray] | np.ndarray) -> tuple[Tensor, Tensor]:
         """The generator's mean loss, and the discriminator's for each row."""
         ids, corrupted, chosen = self.corrupt(rows)
-        logits = self.head(
-            self.generator.decode(Inputs.whole(corrupted), chosen), self.model.get_parameter("words.weight")
-        )
+        states = self.generator.decode(Inputs.whole(corrupted), chosen)
+        logits = self.head(states, self.model.get_parameter("words.weight"))  # (N, vocabulary)
         odds = logits.detach().float().softmax(dim=1).cumsum(dim=1)  # no gradient passes through the draw
         drawn = torch.searchsorted(odds, torch.rand_like(odds[:, :1])).clamp(max=odds.shape[1] - 1)
-        filled = ids.masked_scatter(chosen, drawn)
+        filled = ids.masked_scatter(chosen, drawn)  # x̃, (B, T)
         verdicts = self.judge(self.model.decode(Inputs.whole(filled), skip_dropout=self.skip_dropout))[..., 0]
         replaced = (filled != ids).float()  # a lucky guess counts as the original
         wrong = F.binary_cross_entropy_with_logits(verdicts, replaced, reduction="none")

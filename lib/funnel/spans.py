@@ -1,4 +1,4 @@
-"""Finding an answer's span in a passage: token-level work, which needs the decoder."""
+"""Finding an answer's span in a passage, as in SQuAD (§4). This needs the decoder."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -71,9 +71,8 @@ class SpanFinder(Objective):
 
     def forward(self, batch: Sequence[Window]) -> Tensor:
         logits = self._logits(batch)  # (B, T, 2)
-        return F.cross_entropy(
-            logits, torch.tensor([window.answer for window in batch], device=logits.device)
-        )
+        answers = torch.tensor([window.answer for window in batch], device=logits.device)  # (B, 2)
+        return F.cross_entropy(logits, answers)
 
     def predict(self, questions: Sequence[str], passages: Sequence[str]) -> list[str]:
         parts = [
@@ -85,12 +84,10 @@ class SpanFinder(Objective):
         with evaluating(self), autocast(device_of(self)):
             for start in range(0, len(parts), 16):
                 batch = parts[start : start + 16]
-                for (i, window), logits in zip(
-                    batch, self._logits([w for _, w in batch]).cpu().numpy(), strict=True
-                ):
+                found = self._logits([window for _, window in batch]).cpu().numpy()
+                for (i, window), logits in zip(batch, found, strict=True):
                     if len(window.offsets):
                         score, first, last = best_span(*logits[window.first : len(window.ids) - 1].T)
-                        best[i] = max(
-                            best[i], (score, passages[i][window.offsets[first, 0] : window.offsets[last, 1]])
-                        )
+                        text = passages[i][window.offsets[first, 0] : window.offsets[last, 1]]
+                        best[i] = max(best[i], (score, text))
         return [text for _, text in best]

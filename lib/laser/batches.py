@@ -1,4 +1,4 @@
-"""An epoch of batches, each into one target language and of about the same number of tokens."""
+"""An epoch of batches (§3.2), each into one target language and of about the same number of tokens."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -83,7 +83,7 @@ def make_schedule(
     mixed: bool = False,
     inference: np.ndarray | None = None,
 ) -> Schedule:
-    """The training loop shuffles the batches, so the routes alternate. `mixed` lets sources share a batch."""
+    """§3.2: the routes alternate, as the training loop shuffles. `mixed` lets sources share a batch."""
     routes = [route for route in routes if len(route.pairs)]
     if not routes:
         raise InputError("There are no sentence pairs to train on.")

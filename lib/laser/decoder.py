@@ -1,4 +1,7 @@
-"""The decoder: an LSTM with no attention. All that it knows of the source is one vector."""
+"""The decoder (§3.1): an LSTM with no attention. All that it knows of the source is the vector s.
+
+Its first state is W s. Each step reads the previous token, s again, and the target language's embedding.
+"""
 
 from collections.abc import Mapping
 
@@ -91,10 +94,7 @@ class Decoder(nn.Module):
         self.shortcut = nn.Linear(vector, width, bias=False) if shortcut else None
 
     def begin(self, vectors: Tensor, language: str) -> tuple[State, Tensor, Output]:
-        """The first state, and the share of the gates that is the same at every step."""
-        return self._begin(self.receive(vectors), language)
-
-    def _begin(self, vectors: Tensor, language: str) -> tuple[State, Tensor, Output]:
+        """From s, (B, vector): the first state W s, and the part of the gates that no step changes."""
         index = self.targets.index(language)
         wanted = self.languages.weight[index].expand(len(vectors), -1)
         first, output = self.start(vectors), self.outputs[index]
@@ -102,6 +102,7 @@ class Decoder(nn.Module):
         return (first, first), self.from_sentence(torch.cat([vectors, wanted], dim=1)), output
 
     def step(self, gates: Tensor, state: State) -> State:
+        """One LSTM step. `gates` is (B, 4 × hidden), and the state and the cell are (B, hidden)."""
         write, keep, new, show = (gates + self.from_state(state[0])).chunk(4, dim=1)
         cell = keep.sigmoid() * state[1] + write.sigmoid() * new.tanh()
         return show.sigmoid() * cell.tanh(), cell
@@ -122,25 +123,28 @@ class Decoder(nn.Module):
 
     def forward(self, vectors: Tensor, target: Tensor, language: str) -> Tensor:
         """Cross-entropy of each token of `target` (T, B), given those before it. Padding gets 0."""
-        state, constant, output = self._begin(vectors := self.receive(vectors), language)
-        previous = F.pad(target[:-1], (0, 0, 1, 0), value=END)
+        vectors = self.receive(vectors)
+        state, constant, output = self.begin(vectors, language)
+        previous = F.pad(target[:-1], (0, 0, 1, 0), value=END)  # (T, B): the target, one step late
         if self.training and self.word_dropout:  # with less to go on, the decoder must ask the vector
-            hidden = torch.rand(previous.shape, device=target.device) < self.word_dropout
-            previous = previous.masked_fill(hidden, PAD)
+            dropped = torch.rand(previous.shape, device=target.device) < self.word_dropout
+            previous = previous.masked_fill(dropped, PAD)
         real = target != PAD
         states = self.narrow(self._states(previous, real, state, constant))
         if self.shortcut:
             states = states + self.shortcut(vectors).index_select(0, real.nonzero()[:, 1])
-        losses = output.losses(states, target[real])
+        losses = output.losses(states, target[real])  # (N,)
         return losses.new_zeros(target.shape).masked_scatter(real, losses)
 
     @torch.no_grad()
     def greedy(self, vectors: Tensor, language: str, longest: int = 40) -> list[list[int]]:
         """The likeliest piece at each step, up to `</s>`."""
-        state, constant, output = self._begin(vectors := self.receive(vectors), language)
+        vectors = self.receive(vectors)
+        state, constant, output = self.begin(vectors, language)
         direct = self.shortcut(vectors) if self.shortcut else 0
         steps = [torch.full((len(vectors),), END, device=vectors.device)]
         for _ in range(longest):
             state = self.step(self.from_token(self.embed(steps[-1])) + constant, state)
             steps.append(output.pieces[output(self.narrow(state[0]) + direct).argmax(dim=1)])
-        return [ids[: [*ids, END].index(END)] for ids in torch.stack(steps[1:], dim=1).tolist()]
+        sentences = torch.stack(steps[1:], dim=1).tolist()
+        return [ids[: ids.index(END)] if END in ids else ids for ids in sentences]

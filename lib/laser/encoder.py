@@ -1,4 +1,4 @@
-"""The encoder: a stacked BiLSTM, then the maximum of each feature over time."""
+"""The encoder (§3.1): a stacked BiLSTM, then the maximum of each feature over time."""
 
 from os import PathLike
 from typing import Self
@@ -48,9 +48,9 @@ class BiLSTM(nn.Module):
         self.shape = (pieces, embedding, hidden, layers, gain)
 
     def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
-        """(T, B) ids, each column padded at its end, to (B, 2 × hidden) vectors."""
+        """(T, B) ids, each column padded at its end, to the sentence vectors s, (B, 2 × hidden)."""
         time = torch.arange(len(ids), device=ids.device)[:, None]
-        real = time < lengths
+        real = time < lengths  # (T, B)
         # Reversing each sentence within its own length leaves the padding last in both directions.
         # No real token then reads any, and torch's fused kernel needs no packed sequences.
         mirror = torch.where(real, lengths - 1 - time, time) * len(lengths)
@@ -59,11 +59,14 @@ class BiLSTM(nn.Module):
         def reverse(states: Tensor) -> Tensor:
             return states.flatten(0, 1).index_select(0, mirror).view_as(states)
 
-        states = self.embed(ids)
+        states = self.embed(ids)  # (T, B, embedding), and (T, B, 2 × hidden) after each layer
         for forwards, backwards in zip(self.forwards, self.backwards, strict=True):
             states = self.dropout(states)
             with lstm_precision(ids.device):
-                states = torch.cat([forwards(states)[0], reverse(backwards(reverse(states))[0])], dim=2)
+                rightwards, _ = forwards(states)
+                leftwards, _ = backwards(reverse(states))
+                states = torch.cat([rightwards, reverse(leftwards)], dim=2)
+        # Padding must lose even to a negative feature, so it becomes -inf and not 0.
         return states.masked_fill(~real[..., None], -torch.inf).max(dim=0).values
 
 

@@ -1,4 +1,10 @@
-"""Mining translations with a margin (Artetxe & Schwenk, ACL 2019)."""
+"""Mining translations with a margin (§4.3; Artetxe & Schwenk, ACL 2019).
+
+    score(x, y) = margin(cos(x, y), (m(x) + m(y)) / 2)
+
+m(x) is the mean cosine of x with NN_k(x), its k nearest sentences in the other language. A sentence that is
+near to everything has a large m, so it no longer wins everything.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -20,7 +26,7 @@ RETRIEVALS = ("forward", "backward", "intersection", "max")
 
 
 class Neighbours(NamedTuple):
-    """Each sentence's k nearest in the other language."""
+    """NN_k of every sentence: (sentences, k) cosines and indices, for the sources and for the targets."""
 
     forward: Found
     backward: Found
@@ -37,7 +43,7 @@ class Neighbours(NamedTuple):
 
 
 def best_partners(own: Found, other: Found, margin: str) -> tuple[np.ndarray, np.ndarray]:
-    """Rescore each sentence's k neighbours by the margin. Returns the best one's index and its score."""
+    """score(x, y) for each x and each y in NN_k(x). Returns the index of every x's best y, and its score."""
     cosines, candidates = own
     usual = (cosines.mean(axis=1, keepdims=True) + other[0].mean(axis=1)[candidates]) / 2
     scores = MARGINS[margin](cosines, usual)

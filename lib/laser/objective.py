@@ -1,4 +1,4 @@
-"""Training by translation, with two optional further losses."""
+"""Training by translation (§3.2), with two optional further losses."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,14 +18,14 @@ from lib.laser.vocabulary import PAD, Sentences, token_ids
 
 @dataclass(frozen=True)
 class ConstantRate(Recipe):
-    """The paper's schedule: no warm-up and no decay."""
+    """The schedule of §3.2: no warm-up and no decay."""
 
     def rate_at(self, step: int, total: int) -> float:
         return self.learning_rate
 
 
 def pair_features(p: Tensor, h: Tensor) -> Tensor:
-    """What an NLI classifier reads of a premise and a hypothesis."""
+    """§4.1: (p, h, p·h, |p - h|) of premises and hypotheses. Two (B, d) matrices give (B, 4d)."""
     return torch.cat([p, h, p * h, (p - h).abs()], dim=1)
 
 
@@ -37,7 +37,10 @@ def contrastive_loss(x: Tensor, y: Tensor, temperature: float = 0.07) -> Tensor:
 
 
 class Translation(Objective):
-    """`nli` and `contrastive` are the weights of the further losses."""
+    """§3.2: the cross-entropy of the translation, for each token, given the source's vector s.
+
+    `nli` (§5) and `contrastive` (not in the paper) are the weights of the further losses.
+    """
 
     def __init__(
         self, encoder: LaserEncoder, decoder: Decoder, nli: float = 0.0, contrastive: float = 0.0
@@ -54,14 +57,15 @@ class Translation(Objective):
         return self.encoder.backbone(ids, (ids != PAD).sum(dim=0))
 
     def loss(self, batch: Batch) -> Tensor:
-        vectors, target = self._vectors(batch.source), self._tensor(batch.target)
-        loss = self.decoder(vectors, target, batch.language).sum() / (target != PAD).sum()
+        s, target = self._vectors(batch.source), self._tensor(batch.target)  # (B, d) and (T, B)
+        loss = self.decoder(s, target, batch.language).sum() / (target != PAD).sum()
         if self.classifier is not None and batch.inference is not None:
             sentences, labels = batch.inference
-            logits = self.classifier(pair_features(*self._vectors(sentences).chunk(2)))
+            p, h = self._vectors(sentences).chunk(2)
+            logits = self.classifier(pair_features(p, h))  # (pairs, 3)
             loss = loss + self.nli * F.cross_entropy(logits, self._tensor(labels))
         if self.contrastive:
-            loss = loss + self.contrastive * contrastive_loss(vectors, self._vectors(batch.target))
+            loss = loss + self.contrastive * contrastive_loss(s, self._vectors(batch.target))
         return loss
 
     def forward(self, batches: Sequence[Batch]) -> Tensor:

@@ -1,4 +1,4 @@
-"""One preprocessing and one BPE vocabulary for all languages. Nothing here knows a text's language."""
+"""One preprocessing and one BPE vocabulary for all languages (§3.1, §3.3), blind to a text's language."""
 
 import json
 from collections import Counter
@@ -44,7 +44,7 @@ def _untrained() -> Tokenizer:
 
 
 def learn_vocabulary(texts: Sequence[str], merges: int) -> str:
-    """The tokenizer, as JSON: every character that occurs twice, and so many merged pieces."""
+    """§3.1: the joint tokenizer, as JSON. It has each character that occurs twice, and `merges` more."""
     tokenizer = _untrained()
     counts = Counter(tokenizer.normalizer.normalize_str(" ".join(texts)).replace(" ", "▁"))
     alphabet = sorted(character for character, count in counts.items() if count > 1)

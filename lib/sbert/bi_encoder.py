@@ -1,4 +1,4 @@
-"""The bi-encoder: each sentence becomes a vector on its own."""
+"""The bi-encoder (§3): each sentence becomes a vector on its own."""
 
 from collections.abc import Sequence
 from os import PathLike
@@ -37,7 +37,7 @@ class Normalize(nn.Module):
 
 
 class BiEncoder(SentenceEncoder):
-    """A backbone, then pooling. Several poolings are joined side by side."""
+    """u = pooling(BERT(sentence)). Several poolings are joined side by side."""
 
     def __init__(
         self,
@@ -65,7 +65,7 @@ class BiEncoder(SentenceEncoder):
         return token_states(self.backbone, packed).float()
 
     def rows(self, packed: Packed) -> Tensor:
-        states = self.states(packed)  # (N, width)
+        states = self.states(packed)  # (N, n)
         pooled = [pooler(pooling)(states, packed.lengths) for pooling in self.pooling]
         return self.head(torch.cat(pooled, dim=1))  # (B, dimension)
 

@@ -1,4 +1,4 @@
-"""The cross-encoder: BERT reads `[CLS] a [SEP] b [SEP]` and scores the pair from the first state."""
+"""The cross-encoder (§4.2): BERT reads `[CLS] a [SEP] b [SEP]` and scores the pair from the first state."""
 
 from collections.abc import Iterable
 from threading import get_ident

@@ -1,4 +1,4 @@
-"""The paper's three objectives, and the cross-encoder's.
+"""The paper's three objectives (§3), and the cross-encoder's.
 
 An example is a tuple: (a, b, label) for pairs, (anchor, positive, negative) for triplets. All the
 texts of a batch go through the one shared encoder in a single pass.
@@ -20,11 +20,13 @@ from lib.sbert.cross_encoder import CrossEncoder
 
 Batch = Sequence[tuple[Any, ...]]
 
-# The seven rows of the paper's Table 6.
+# The seven rows of Table 6 (§6).
 FEATURES = ("u, v", "|u-v|", "u*v", "|u-v|, u*v", "u, v, u*v", "u, v, |u-v|", "u, v, |u-v|, u*v")
 
 
 class Siamese(Objective):
+    """§3: every text of an example goes through the same encoder. A subclass adds the loss as `forward`."""
+
     texts_per_example = 2
 
     def __init__(self, encoder: SentenceEncoder) -> None:
@@ -35,7 +37,7 @@ class Siamese(Objective):
         return [example[column] for column in range(self.texts_per_example) for example in batch]
 
     def embed(self, batch: Batch) -> tuple[Tensor, ...]:
-        """A (B, dimension) matrix for each column of texts."""
+        """A (B, n) matrix for each column of texts: u and v, or a triplet's three."""
         return self.encoder(self._texts(batch)).chunk(self.texts_per_example)
 
     def learning(self, examples: Batch) -> AbstractContextManager[None]:
@@ -47,12 +49,16 @@ def labels_of(batch: Batch, device: torch.device, dtype: torch.dtype = torch.flo
 
 
 def pair_features(u: Tensor, v: Tensor, features: str) -> Tensor:
+    """§6: what the classifier reads. Two (B, n) matrices give (B, 3n) for "u, v, |u-v|"."""
     parts = {"u": u, "v": v, "|u-v|": (u - v).abs(), "u*v": u * v}
     return torch.cat([parts[name] for name in features.split(", ")], dim=1)
 
 
 class Classification(Siamese):
-    """Cross-entropy of softmax(W [u; v; |u-v|]). W is thrown away after training."""
+    """§3: cross-entropy of softmax(W [u; v; |u-v|]), where W maps 3n numbers to k classes.
+
+    W is thrown away after training.
+    """
 
     def __init__(
         self, encoder: SentenceEncoder, features: str = "u, v, |u-v|", classes: int = 3, seed: int = 0
@@ -69,21 +75,21 @@ class Classification(Siamese):
         return self.classifier.parameters()
 
     def forward(self, batch: Batch) -> Tensor:
-        u, v = self.embed(batch)
-        logits = self.classifier(pair_features(u, v, self.features))
+        u, v = self.embed(batch)  # (B, n) each
+        logits = self.classifier(pair_features(u, v, self.features))  # (B, k)
         return F.cross_entropy(logits, labels_of(batch, u.device, torch.long))
 
 
 class Regression(Siamese):
-    """Mean squared error between cos(u, v) and a score from 0 to 1."""
+    """§3: mean squared error between cos(u, v) and a score from 0 to 1."""
 
     def forward(self, batch: Batch) -> Tensor:
-        u, v = self.embed(batch)
+        u, v = self.embed(batch)  # (B, n) each
         return F.mse_loss(F.cosine_similarity(u, v), labels_of(batch, u.device))
 
 
 class Triplet(Siamese):
-    """max(‖a - p‖ - ‖a - n‖ + margin, 0), with Euclidean distances."""
+    """§3: max(‖a - p‖ - ‖a - n‖ + ε, 0), for anchor, positive and negative. ε is the `margin`."""
 
     texts_per_example = 3
 
@@ -92,7 +98,7 @@ class Triplet(Siamese):
         self.margin = margin
 
     def forward(self, batch: Batch) -> Tensor:
-        a, p, n = self.embed(batch)
+        a, p, n = self.embed(batch)  # a row for each triplet
         return F.relu(F.pairwise_distance(a, p) - F.pairwise_distance(a, n) + self.margin).mean()
 
 
@@ -110,5 +116,5 @@ class PairScoring(Objective):
         return (weight for name, weight in self.encoder.backbone.named_parameters() if "classifier" in name)
 
     def forward(self, batch: Batch) -> Tensor:
-        logits = self.encoder([(a, b) for a, b, _ in batch])[:, 0]
+        logits = self.encoder([(a, b) for a, b, _ in batch])[:, 0]  # (B,)
         return F.binary_cross_entropy_with_logits(logits, labels_of(batch, logits.device))

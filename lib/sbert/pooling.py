@@ -1,7 +1,7 @@
-"""From one state per token to one vector per sentence.
+"""From one state per token to one vector per sentence (§3).
 
-`states` is (N, width): the tokens of B sentences end to end. `lengths` is (B,). There is no
-padding, so there is nothing to mask.
+`states` is (N, n): the tokens of B sentences end to end. `lengths` is (B,). There is no
+padding, so there is nothing to mask. Each pooling returns (B, n).
 """
 
 from collections.abc import Callable, Iterable
@@ -15,16 +15,19 @@ Pooling = str | Callable[[Tensor, Tensor], Tensor]  # a name, or a function like
 
 
 def mean_pool(states: Tensor, lengths: Tensor) -> Tensor:
+    """MEAN, the paper's default: the average of a sentence's states, with [CLS] and [SEP]."""
     sentence_of_token = torch.repeat_interleave(lengths)
     sums = states.new_zeros(len(lengths), states.shape[1]).index_add(0, sentence_of_token, states)
     return sums / lengths[:, None]
 
 
 def max_pool(states: Tensor, lengths: Tensor) -> Tensor:
+    """MAX: the largest value of each of the n features over a sentence's tokens."""
     return torch.stack([sentence.amax(0) for sentence in states.split(lengths.tolist())])
 
 
 def cls_pool(states: Tensor, lengths: Tensor) -> Tensor:
+    """CLS: the state of a sentence's first token."""
     first_tokens = lengths.cumsum(0) - lengths
     return states[first_tokens]
 
@@ -48,7 +51,7 @@ def pooler(pooling: Pooling) -> Callable[[Tensor, Tensor], Tensor]:
 
 @torch.no_grad()
 def pooled_width(pooling: Pooling, width: int, device: torch.device) -> int:
-    """Try it on two sentences."""
+    """How many numbers a pooling gives, found by trying it on two sentences."""
     vectors = pooler(pooling)(torch.ones(7, width, device=device), torch.tensor([3, 4], device=device))
     if not isinstance(vectors, Tensor) or vectors.shape[:-1] != (2,):
         raise InputError("A pooling must turn (states, lengths) into a tensor with a row for each sentence.")

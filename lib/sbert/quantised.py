@@ -1,4 +1,4 @@
-"""A bi-encoder whose layers run in int8. It encodes, and does not train."""
+"""A bi-encoder whose layers run in int8. It encodes, and does not train. Not in the paper."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -53,7 +53,8 @@ class Int8Encoder(BiEncoder):
         for length, group in groupby(np.argsort(lengths, kind="stable")[::-1], lengths.__getitem__):
             same, count = list(group), max(1, BATCH_TOKENS // length)
             batches += [same[start : start + count] for start in range(0, len(same), count)]
-        threads, _ = torch.get_num_threads(), self._session  # built once, before the threads ask for it
+        threads = torch.get_num_threads()
+        _ = self._session  # built once, before the threads ask for it
         pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
         try:
             yield from pool.map(lambda batch: (batch, self._run([tokens[i] for i in batch]).numpy()), batches)
