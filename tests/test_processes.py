@@ -12,8 +12,8 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from lib.launch import loopback
 from sentlab.cli.main import main
+from sentlab.runner.helpers import loopback
 
 # Five pairs an update, so the shares differ in pairs and in tokens; the last of an epoch has only one.
 # LASER's examples are batches of unequal numbers of tokens, read from memory-mapped files.
@@ -25,7 +25,7 @@ from lib import launch
 from sentlab.studies.laser import lab as laser_lab
 from sentlab.data import parallel
 from sentlab.data.source import Data
-from lib.engine.cache import Stages
+from sentlab.trials.cache import Stages
 from lib.engine.training import Recipe, train
 from lib.sbert import Regression
 
@@ -60,6 +60,7 @@ losses += fit("laser", objective, schedule, Recipe(steps=4, batch_size=3, accumu
 """
 
 
+@pytest.mark.slow
 def test_two_processes_give_ones_weights_and_continue_after_a_kill(tiny, pairs, tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "pairs.json").write_text(json.dumps(pairs))
@@ -82,6 +83,7 @@ def test_two_processes_give_ones_weights_and_continue_after_a_kill(tiny, pairs, 
         torch.testing.assert_close(load_file(f"two/{kind}"), load_file(f"one/{kind}"), atol=2e-5, rtol=0)
 
 
+@pytest.mark.slow
 def test_encode_under_torchrun_keeps_the_order(tiny, encoder, texts, tmp_path):
     (tmp_path / "texts.txt").write_text("\n".join(texts[:7]), encoding="utf-8")
     with socket.create_server(("127.0.0.1", 0)) as free:

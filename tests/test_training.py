@@ -118,6 +118,7 @@ train(objective, json.loads(sys.argv[2]), recipe, checkpoint=pathlib.Path(sys.ar
 """
 
 
+@pytest.mark.slow
 def test_a_killed_run_continues_to_the_same_weights(tiny, pairs, tmp_path):
     arguments = [tiny(), json.dumps(pairs), json.dumps(vars(RECIPE)), tmp_path / "c"]
     assert subprocess.run([sys.executable, "-c", DIES_IN_UPDATE_8, *arguments]).returncode == 9
