@@ -15,6 +15,7 @@ from lib.engine import model as engine
 from lib.engine.packing import token_batches
 from lib.engine.text import TruncationWarning
 from lib.folders.sbert import load_cross_encoder
+from lib.folders.writers import write_cross_encoder
 from lib.sbert.pooling import POOLINGS, cls_pool, max_pool, mean_pool
 
 ARCHITECTURES = ["bert", "distilbert", "roberta", "xlm-roberta", "mpnet"]
@@ -104,6 +105,13 @@ def test_cross_encoder_equals_sentence_transformers(tiny, pairs, architecture):
     a, b, _ = zip(*pairs, strict=True)
     expected = CrossEncoder(folder, device="cpu").predict(list(zip(a, b, strict=True)))
     np.testing.assert_allclose(load_cross_encoder(folder).score(a, b), expected, atol=1e-5)
+
+
+def test_a_saved_cross_encoder_reads_special_tokens_as_text_everywhere(tiny, tmp_path):
+    scorer = load_cross_encoder(tiny("bert", AutoModelForSequenceClassification))
+    write_cross_encoder(scorer, tmp_path)
+    expected = CrossEncoder(str(tmp_path), device="cpu").predict([("a [SEP] b", "[MASK]")])
+    np.testing.assert_allclose(scorer.score(["a [SEP] b"], ["[MASK]"]), expected, atol=1e-5)
 
 
 def test_threads_can_share_a_cross_encoder(tiny):
