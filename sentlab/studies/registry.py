@@ -4,6 +4,7 @@ claims.py     PAPER, FIRST_NOTEBOOK, CLAIMS, PUBLISHED, EFFECTS, NOT_BLIND and h
 sets.py       SETS: entries for data that the catalogue lacks
 needs.py      models(profile) and splits(profile), for `sentlab fetch`
 exercises.py  CHECKS, by the name of each exercise's function
+tables.py     LESSONS and TABLES, for the paper's page of the docs
 """
 
 from importlib import import_module
