@@ -40,25 +40,47 @@ def test_every_reader_gets_the_right_text(encoding, tmp_path):
 def test_a_late_first_foreign_letter_is_read_right(encoding, tmp_path):
     texts = ["A plain line that says nothing of its encoding, at some length."] * 9_000 + [SAID[encoding]]
     (path := tmp_path / "texts").write_bytes("\n".join(texts).encode(encoding))
-    assert list(lines.stream_lines(path, 100)) == lines.read_lines(path) == texts
+    assert list(lines.Lines(path)) == lines.read_lines(path) == texts
 
 
 def test_a_large_file_in_a_code_page_is_streamed_in_flat_memory(tmp_path):
-    lines.decode(SAID["cp1250"].encode("cp1250"), "")  # chardet loads its models once
+    lines.Lines(tmp_path, content=SAID["cp1250"].encode("cp1250"))  # chardet loads its models once
     content = (b"tea " * 250 + b"\n") * 20_000 + SAID["cp1250"].encode("cp1250")
     (path := tmp_path / "texts.gz").write_bytes(gzip.compress(content, 1))
     tracemalloc.start()
-    streamed = lines.stream_lines(path, 2_000)
+    streamed = lines.Lines(path)
+    count = len(streamed)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (len(streamed), streamed.encoding) == (20_001, "cp1250") and peak < len(content) / 4
+    assert (count, streamed.encoding) == (20_001, "cp1250") and peak < len(content) / 4
 
 
-def test_a_late_byte_that_does_not_fit_is_refused_with_its_line(tmp_path):
-    (path := tmp_path / "texts").write_bytes("мой брат дома\n".encode() * 20_000 + b"caf\xe9 noir\n")
-    for read in (lines.read_lines, read_texts):
-        with pytest.raises(lib.InputError, match="line 20001: this is not utf-8.*--encoding"):
+@pytest.mark.parametrize("damage", [b"Caf\xe9", b"Caf\xe9 noir\n"])
+@pytest.mark.parametrize("before", [50, 2_000])
+@pytest.mark.parametrize("line", ["Die Bäume blühen früh.", "мой брат дома", "我忘记了密码。请问怎么修改？"])
+@pytest.mark.parametrize("name", ["texts.txt", "texts.csv"])
+def test_a_damaged_line_is_refused_and_garbles_no_other(name, line, before, damage, tmp_path):
+    (path := tmp_path / name).write_bytes(f"{line}\n".encode() * before + damage + f"{line}\n".encode() * 9)
+    for read in (read_side, read_texts):
+        with pytest.raises(lib.InputError, match=f"line {before + 1}: this is not utf-8.*--encoding"):
             read(path)
+
+
+def test_a_sign_that_comes_after_the_sample_is_read_as_windows_has_it(tmp_path):
+    texts = [f"Le café numéro {i} est déjà fermé, à côté de l'hôtel." for i in range(200)] + ["C’est 5 €."]
+    (path := tmp_path / "texts").write_bytes("\n".join(texts).encode("cp1252"))
+    assert lines.read_lines(path) == texts
+
+
+def test_a_long_line_and_a_changed_file_are_named(tmp_path):
+    (path := tmp_path / "texts").write_text("tea\n\n" + "a" * 100_001)
+    for read in (read_side, read_texts):
+        with pytest.raises(lib.InputError, match="line 3: a text has more than 100,000"):
+            read(path)
+    streamed = lines.Lines(path)
+    path.write_text("other")
+    with pytest.raises(lib.InputError, match="changed while"):
+        list(streamed)
 
 
 def test_a_given_encoding_wins_and_a_code_page_shows_words_to_check(tmp_path):
@@ -69,12 +91,17 @@ def test_a_given_encoding_wins_and_a_code_page_shows_words_to_check(tmp_path):
     for encoding, message in (("utf-8", "line 2"), ("base64", "takes a name"), ("utf-9", "takes a name")):
         with pytest.raises(lib.InputError, match=message):
             lib.read_pairs(path, encoding=encoding)
-    assert lines.decode(b"\xef\xbb\xbftea", "", "utf-8") == "tea"
+    path.write_bytes(b"\xef\xbb\xbftea")
+    assert lines.read_lines(path, "utf-8") == ["tea"]
 
 
-def test_binary_data_is_refused():
-    with pytest.raises(lib.InputError, match="not a text"):
-        lines.decode(b"a\0\0\0b", "f")
+@pytest.mark.parametrize(
+    "content", [b"a\0\0\0b", b"tea\n" * 900 + b"\0", "tea\n".encode("utf-16") + b"t"], ids=len
+)
+def test_binary_data_is_refused(content, tmp_path):
+    (path := tmp_path / "texts").write_bytes(content)
+    with pytest.raises(lib.InputError, match="--encoding"):
+        lines.read_lines(path)
 
 
 @pytest.mark.parametrize("name", ["texts.txt", "texts.csv"])

@@ -36,7 +36,7 @@ def results(folder):
     [
         "encode {} pairs.csv --column 1 -o out/v.npy --overwrite",
         "search {} pairs.csv tea --column 1",
-        "mine {} pairs.csv pairs.csv -o out/pairs.tsv --all --overwrite",
+        "mine {} pairs.csv pairs.csv -o out/pairs.tsv --format text --all --overwrite",
         "improve pairs.csv --model {} --no-teacher --out out/result --overwrite",
     ],
 )

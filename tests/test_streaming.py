@@ -1,6 +1,5 @@
 """Encoding to disk, and searching from it."""
 
-import gzip
 import random
 import sys
 
@@ -8,36 +7,13 @@ import numpy as np
 import pytest
 from filelock import FileLock
 
-import lib
 from lib.engine.approximate import near_k, recall
 from lib.engine.neighbours import top_k
 from sentlab.cli.main import main
-from sentlab.readers import lines
 from sentlab.trials.cache import Stages
 from sentlab.workbench import streaming
 
 TEXTS = [f"{'ab ' * (i % 7)}{chr(97 + i % 26)}" for i in range(50)]
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_streamed_lines_are_the_whole_files_wherever_a_chunk_ends(encoding, tmp_path, monkeypatch):
-    rng, path = random.Random(0), tmp_path / "texts"
-    for case in range(40):
-        monkeypatch.setattr(lines, "CHUNK", rng.randint(4, 9))
-        text = "tea " + "".join(rng.choices(["a", " é ", "\n", "\r", "\r\n", "\r\r\n"], k=rng.randint(0, 20)))
-        path.write_bytes(gzip.compress(text.encode(encoding)) if case % 2 else text.encode(encoding))
-        streamed = lines.stream_lines(path, 100, None if encoding.startswith("utf") else encoding)
-        assert list(streamed) == lines.split_lines(text) and len(streamed) == len(lines.split_lines(text))
-
-
-def test_a_long_line_and_a_changed_file_are_named(tmp_path):
-    (path := tmp_path / "texts").write_text("tea\n\nfar too long")
-    with pytest.raises(lib.InputError, match="line 3: a text has more than 5"):
-        lines.stream_lines(path, 5)
-    streamed = lines.stream_lines(path, 50)
-    path.write_text("other")
-    with pytest.raises(lib.InputError, match="changed while"):
-        list(streamed)
 
 
 @pytest.fixture

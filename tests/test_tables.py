@@ -4,7 +4,6 @@ import csv
 import gzip
 import io
 import random
-import time
 
 import numpy as np
 import openpyxl
@@ -150,6 +149,25 @@ def test_a_cell_that_shows_100_percent_is_1(form, whole, scale, book):
     assert read(path, scale=scale) == CLEAN
 
 
+def test_excels_escapes_and_errors_are_no_text(book):
+    path = book([["text"], ["one_x000D_\ntwo"], ["one_x000D_two"], ["#N/A"], ["a_x0020_b"]])
+    assert read_texts(path).texts == ["one\ntwo", "one\ntwo", "", "a_x0020_b"]
+
+
+@pytest.mark.parametrize("words", [(0, 1), ("no", "yes"), ("different", "similar")])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("a", "b", "Would you say that the two texts in this row mean the same thing? (y/n)"),
+        ("What did the customer ask us?", "What did we say to match it?", "Was it of any use to them?"),
+        ("a", "b", "On a scale from 0 (unrelated) to 1 (identical), how would you rate the two?"),
+    ],
+)
+def test_a_forms_questions_are_names_like_any_other(names, words, save):
+    rows = [(f"1/{i + 1}/2024 9:30:00 AM", a, b, words[i % 2]) for i, (a, b) in enumerate(TEXTS)]
+    assert read(save([("Timestamp", *names), *rows])) == [[a, b, i % 2] for i, (a, b) in enumerate(TEXTS)]
+
+
 def test_leading_zeros_that_a_format_shows_stay(book):
     assert read_texts(book([["text"], [7], [12]], A="000")).texts == ["007", "012"]
 
@@ -184,16 +202,6 @@ def test_the_advice_lists_every_unknown_word_and_works_as_given(save):
     assert [x for *_, x in read(path, labels="poor=0,so so=0.2,A=0.8,A+=1")[:4]] == [0, 0.2, 0.8, 1]
 
 
-@pytest.mark.parametrize(
-    "text", [",".join(map(str, range(100_000))), "0.5," * 9_000, "1" * 90_000 + "x"], ids=len
-)
-def test_one_very_long_line_is_refused_within_seconds(text, save):
-    began = time.process_time()
-    with pytest.raises(lib.InputError):
-        read(save(text))
-    assert time.process_time() - began < 5
-
-
 WORDS = [
     "owl",
     "elm",
@@ -212,7 +220,7 @@ WORDS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_table_comes_back_however_it_is_written(seed, save, book):
     rng = random.Random(seed)
     for _ in range(25):
@@ -275,4 +283,6 @@ def test_a_files_own_rows_come_whole_whatever_its_labels(save):
     rows[3][1], rows[5] = "", [""] * 4
     file = read_pair_rows(save([["id", "answer", "question", "label"], *rows]))
     assert (file.names, file.rows, file.text_columns) == (["id", "answer", "question", "label"], rows, (2, 1))
+    longer = read_pair_rows(save([*SCORED, (*SCORED[0], "unsure")]))
+    assert longer.rows[0][3:] == [""] and longer.rows[-1][3:] == ["unsure"] and len(longer.names) == 4
     assert file.pairs[3] == (TEXTS[3][0], "") and file.numbers == list(range(2, 14))

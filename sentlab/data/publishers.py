@@ -7,7 +7,8 @@ from pathlib import Path, PurePosixPath
 import pandas as pd
 import pooch
 
-from sentlab.readers.lines import MAX_BYTES, read_lines
+from sentlab.readers.limits import MAX_BYTES
+from sentlab.readers.lines import read_lines
 
 URLS = {
     "senteval": "https://dl.fbaipublicfiles.com/senteval/senteval_data/datasmall_NB_ACL12.zip",

@@ -1,41 +1,47 @@
-"""From bytes to text. chardet names the encoding unless the user does, and decoding is strict."""
+"""The name of a file's encoding, from chardet unless the user gives it."""
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from typing import IO
 
 import chardet
+from chardet import EncodingEra
 
 from lib.errors import InputError
 
-ASCII_RUN = re.compile(rb"[ -~\s]{68,}")
+# One bad byte in its sample makes chardet rule out UTF-8 and name a code page, which garbles every line.
+# A bad byte beyond the sample is refused with its line, so the sample is kept short.
+SAMPLE = 1_024  # bytes
+# So short a sample can't tell these from the far commoner Windows code pages, which have the same letters.
+TWINS = [f"iso8859-{part}" for part in (3, 4, 7, 8, 10, 13, 14, 15, 16)] + ["shift_jis"]
+ASCII_RUN = re.compile(rb"(?:[^\0\x1b\x80-\xff]|\x1b\[){68,}+")
 FOREIGN_WORD = re.compile(r"\w{0,12}[^\0-\x7f]\w{0,12}")
 
 
-def _sample(chunks: Iterable[bytes]) -> bytes:
-    """chardet weighs only the start of its input, so the ASCII between the telling bytes is cut short.
+def _sample(file: IO[bytes]) -> bytes:
+    """chardet weighs only the start of its input, and would misread a file whose first accent comes late.
 
-    Bytes go in fours, which keeps UTF-16 and UTF-32 in step.
+    So long runs of ASCII are cut short. Bytes go in fours, which keeps UTF-16 and UTF-32 in step.
     """
     sample = b""
-    for chunk in chunks:
-        if chunk.isascii() and b"\0" not in chunk and b"\x1b$" not in chunk:  # ESC $ opens ISO-2022
-            sample += chunk[:4] if sample else b""  # may end the last chunk's character
-        else:
+    while len(sample) <= SAMPLE and (chunk := file.read(2**18)):
+        if not chunk.isascii() or b"\0" in chunk or b"\x1b$" in chunk:  # ESC $ opens ISO-2022
             sample += ASCII_RUN.sub(lambda run: run[0][: 32 + len(run[0]) % 4] + run[0][-32:], chunk)
-        if len(sample) > chardet.DEFAULT_MAX_BYTES:
-            break
+        elif sample:
+            sample += chunk[:4]  # may end the last chunk's character
     return sample
 
 
-def choose_encoding(chunks: Iterable[bytes], name: str, given: str | None = None) -> str:
-    """Python's name for it. `chunks` are read only as far as needed."""
-    # With DOS and Mac code pages among the candidates, an English "£5" comes out as Greek.
+def choose_encoding(file: IO[bytes], name: str, given: str | None = None) -> str:
+    """Python's name for it."""
     encoding = (
         given
         or chardet.detect(
-            _sample(chunks),
-            encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
+            _sample(file),
+            max_bytes=SAMPLE,
+            encoding_era=EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO,  # DOS and Mac pages turn "£5" Greek
+            exclude_encodings=TWINS,
             prefer_superset=True,
             no_match_encoding=None,
         )["encoding"]
@@ -47,29 +53,6 @@ def choose_encoding(chunks: Iterable[bytes], name: str, given: str | None = None
         return codecs.lookup(encoding).name
     except (LookupError, ValueError):
         raise InputError(f"--encoding takes a name such as utf-8 or cp1252, not {encoding!r}.") from None
-
-
-def decoded(chunks: Iterable[bytes], name: str, encoding: str) -> Iterator[str]:
-    """The text, a piece at a time, without a byte-order mark."""
-    decoder, line, begun = codecs.getincrementaldecoder(encoding)(), 1, False
-    try:
-        for chunk in chunks:
-            text = decoder.decode(chunk)
-            if "\0" in text:
-                line += text.partition("\0")[0].count("\n")
-                raise InputError(
-                    f"{name}, line {line} holds a NUL character, so this is not a text file in {encoding}. "
-                    "Remove it, or name the encoding with --encoding."
-                )
-            yield text if begun else text.removeprefix("\ufeff")
-            line, begun = line + text.count("\n"), begun or bool(text)
-        yield decoder.decode(b"", final=True)
-    except UnicodeError as error:
-        if isinstance(error, UnicodeDecodeError):
-            line += error.object[: error.start].count(b"\n")
-        raise InputError(
-            f"{name}, line {line}: this is not {encoding}. Correct it, or name the encoding with --encoding."
-        ) from None
 
 
 def encoding_remark(encoding: str, texts: Iterable[str]) -> str:

@@ -1,25 +1,23 @@
 """Text files as people save them: any usual encoding, any line end, gzipped or not."""
 
-import codecs
 import gzip
+import io
+import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from lib.errors import InputError
-from sentlab.readers.encodings import choose_encoding, decoded
+from sentlab.readers import limits
+from sentlab.readers.encodings import choose_encoding
 
-MAX_BYTES = 500 * 10**6  # also after unpacking
-CHUNK = 2**18  # bytes
-MARKS = {  # a released name; chardet reads the marks
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
+HEAD = 10**6  # characters from which the line end is told
+NOT_TEXT = re.compile(
+    "[\0\udc80-\udcff]"
+)  # NUL, and what "surrogateescape" puts for a byte that does not fit
 
 
 @contextmanager
@@ -33,100 +31,100 @@ def _unpacked(path: Path) -> Iterator[Any]:
 
 def read_bytes(path: Path) -> bytes:
     with _unpacked(path) as file:
-        content = file.read(MAX_BYTES + 1) if path.stat().st_size <= MAX_BYTES else None
-    if content is None or len(content) > MAX_BYTES:
-        raise InputError(f"{path} holds more than {MAX_BYTES // 10**6} MB. Split it.")
+        limits.check_size(path, size=path.stat().st_size)
+        content = file.read(limits.MAX_BYTES + 1)
+    limits.check_size(path, size=len(content))
     return content
 
 
-def decode_named(content: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
-    """The text and its encoding."""
-    chunks = (content[start : start + CHUNK] for start in range(0, len(content), CHUNK))
-    encoding = choose_encoding(chunks, name, encoding)
-    return "".join(decoded([content], name, encoding)), encoding
-
-
-def decode(content: bytes, name: str, encoding: str | None = None) -> str:
-    return decode_named(content, name, encoding)[0]
-
-
-def line_end(pieces: Iterable[str]) -> str:
+def _line_end(head: str) -> str:
     """A bare CR ends lines only where no LF does. Elsewhere it is part of a text, as `wc -l` has it."""
-    last = ""
-    for piece in pieces:
-        if "\n" in (last + piece)[:-1]:  # an editor may have added the final one
-            return "\n"
-        last = piece[-1:] or last
-    return "\r"
-
-
-def _trimmed(lines: list[str], rest: str = "") -> list[str]:
-    """`rest` follows the file's last line end."""
-    return [line.rstrip("\r\n") for line in lines + [rest] * bool(rest.strip("\r\n"))]
-
-
-def split_lines(text: str) -> list[str]:
-    """Every line, blank ones too. U+2028 and U+0085 do not end one, though `str.splitlines` thinks so."""
-    *lines, rest = text.split(line_end([text]))
-    return _trimmed(lines, rest)
-
-
-def read_lines(path: Path, encoding: str | None = None) -> list[str]:
-    return split_lines(decode(read_bytes(path), str(path), encoding))
+    head = re.sub('"[^"]*"', '""', head)  # old Macs end rows with CR, and break a quoted cell with LF
+    head = head.rstrip("\r\n")  # an editor may have added a final LF
+    return "\r" if "\r" in head and "\n" not in head else "\n"
 
 
 class Lines:
-    """A file's lines, read anew at each pass and never held. It may be of any size."""
+    """A file's lines, blank ones too. U+2028 and U+0085 do not end one, though `str.splitlines` thinks so.
 
-    def __init__(self, path: Path, longest: int, encoding: str | None = None) -> None:
-        self.path, self.longest = path, longest
+    Unless its `content` is given, the file is read anew at each pass, so it may be of any size.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        encoding: str | None = None,
+        content: bytes | None = None,
+        longest: int = limits.MAX_TEXT,
+    ) -> None:
+        self.path, self._content, self._longest = path, content, longest
         self._stamp = self._now()
-        self.encoding = choose_encoding(self._chunks(), str(path), encoding)
-        self._end = line_end(self._pieces())
-        self._count = sum(1 for _ in self)
+        self._count: int | None = None
+        if content is not None:
+            limits.check_size(path, rows=max(content.count(b"\n"), content.count(b"\r")))
+        with self._open() as file:
+            self.encoding = choose_encoding(file, str(path), encoding)
 
-    def _now(self) -> tuple[int, int]:
-        return self.path.stat().st_size, self.path.stat().st_mtime_ns
+    def _now(self) -> tuple[int, int] | None:
+        if self._content is not None:
+            return None
+        status = self.path.stat()
+        return status.st_size, status.st_mtime_ns
 
-    def _chunks(self) -> Iterator[bytes]:
-        with _unpacked(self.path) as file:
-            while chunk := file.read(CHUNK):
-                if self._now() != self._stamp:
-                    raise InputError(f"{self.path} changed while it was being read.")
-                yield chunk
+    @contextmanager
+    def _open(self) -> Iterator[IO[bytes]]:
+        if self._content is not None:
+            yield io.BytesIO(self._content)
+        else:
+            with _unpacked(self.path) as file:
+                yield file
 
-    def _pieces(self) -> Iterator[str]:
-        return decoded(self._chunks(), str(self.path), self.encoding)
+    def _check_unchanged(self) -> None:
+        if self._now() != self._stamp:
+            raise InputError(f"{self.path} changed while it was being read.")
 
-    def __len__(self) -> int:
-        return self._count
+    def _checked(self, line: str, number: int) -> str:
+        if number == 1:
+            line = line.removeprefix("\ufeff")
+        if found := NOT_TEXT.search(line):
+            fault = "a NUL character is not text in" if found[0] == "\0" else "this is not"
+            raise InputError(
+                f"{self.path}, line {number}: {fault} {self.encoding}. "
+                "Correct it, or name the encoding with --encoding."
+            )
+        if len(line) > self._longest:
+            raise InputError(
+                f"{self.path}, line {number}: a text has more than {self._longest:,} characters."
+            )
+        if number % 1_000 == 1:
+            self._check_unchanged()
+        return line
 
     def __iter__(self) -> Iterator[str]:
-        rest, number = "", 0
-        for piece in self._pieces():
-            *lines, rest = (rest + piece).split(self._end)
-            lines = _trimmed(lines)
-            check_lengths([*lines, rest.removesuffix("\r")], self.longest, self.path, number)
-            number += len(lines)
-            yield from lines
-        yield from _trimmed([], rest)
+        try:
+            with self._open() as file, io.TextIOWrapper(file, self.encoding, "surrogateescape", "") as text:
+                end = _line_end(text.read(HEAD))
+            with self._open() as file, io.TextIOWrapper(file, self.encoding, "surrogateescape", end) as text:
+                for number, line in enumerate(iter(partial(text.readline, self._longest + 4), ""), 1):
+                    if line == "\n" and end == "\r":
+                        break  # the editor's final LF
+                    yield self._checked(line.rstrip("\r\n"), number)
+        except UnicodeError:  # UTF-16 and UTF-32 have faults that can't be escaped
+            raise InputError(
+                f"{self.path} is not whole {self.encoding}. Correct it, or name the encoding with --encoding."
+            ) from None
+        self._check_unchanged()
+
+    def __len__(self) -> int:
+        if self._count is None:
+            self._count = sum(1 for _ in self)
+        return self._count
 
 
-def check_lengths(lines: list[str], longest: int, path: Path, before: int = 0) -> None:
-    if max(map(len, lines), default=0) > longest:
-        number = before + next(number for number, line in enumerate(lines, 1) if len(line) > longest)
-        raise InputError(f"{path}, line {number}: a text has more than {longest:,} characters.")
+def held_lines(path: Path, encoding: str | None = None) -> Lines:
+    """For a pipe, which can be read only once, and for callers that keep the lines. The limits apply."""
+    return Lines(path, encoding, read_bytes(path))
 
 
-def open_lines(path: Path, longest: int, encoding: str | None = None) -> tuple[Lines | list[str], str]:
-    """The lines and their encoding. A pipe can be read only once, so it is held."""
-    if path.is_file():
-        streamed = Lines(path, longest, encoding)
-        return streamed, streamed.encoding
-    text, encoding = decode_named(read_bytes(path), str(path), encoding)
-    check_lengths(lines := split_lines(text), longest, path)
-    return lines, encoding
-
-
-def stream_lines(path: Path, longest: int, encoding: str | None = None) -> Lines | list[str]:
-    return open_lines(path, longest, encoding)[0]
+def read_lines(path: Path, encoding: str | None = None) -> list[str]:
+    return list(iter(held_lines(path, encoding)))

@@ -25,7 +25,7 @@ class PairFile:
     name: str
     pairs: pd.DataFrame  # text_a, text_b, label, row
     columns: dict[str, str]  # how each of the first three is called in the file
-    scale: tuple[float, float]
+    scale: tuple[float, float]  # the file's label for the least alike pair, and for the most alike
     left_out: dict[str, list[int]]  # rows, by reason
     overlong: list[int]
     heading: str = ""  # what was taken as the header, in words
@@ -44,8 +44,11 @@ class PairFile:
 
     def remarks(self) -> list[str]:
         lines = [f"{why}, left out: {in_rows(rows)}" for why, rows in self.left_out.items()]
-        extra = f"cells beyond the last column, ignored: {in_rows(self.overlong)}"
-        return list(filter(None, [self.encoding_remark, *lines, extra * bool(self.overlong)]))
+        if self.overlong:
+            lines.append(f"cells beyond the last column, ignored: {in_rows(self.overlong)}")
+        if self.scale[0] > self.scale[1]:
+            lines.append(f"in {self.columns['label']}, {self.scale[1]:g} is taken as the most alike")
+        return list(filter(None, [self.encoding_remark, *lines]))
 
 
 @dataclass
@@ -79,8 +82,12 @@ def _text_columns(table: Table, given: list[Column | None], *others: Column | No
 
 
 def _label_column(table: Table, free: list[Column], optional: bool) -> Column | None:
-    possible = [column for column in free if column.kind not in ("empty", "id")]
+    possible = [column for column in free if column.kind not in ("empty", "id", "nested")]
     named = [column for column in possible if LABEL_NAME.search(plain(column.name))]
+    named = [
+        column for column in named if column.keyword or column.kind != "text"
+    ]  # not "Why do they match?"
+    named = [column for column in named if "dist" not in plain(column.name)] or named  # beside a true label
     values = [column for column in possible if column.kind == "value"]
     varied = [column for column in values if len(set(column.filled)) > 1]
     found = named or varied or values or possible
@@ -98,7 +105,9 @@ def _way_out(offered: bool) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{error}{' If every pair is a match, say --label none.' * offered}") from None
+        if not offered:
+            raise
+        raise InputError(f"{error} If every pair is a match, say --label none.") from None
 
 
 def read_pair_file(
@@ -145,7 +154,8 @@ def read_pair_file(
         raise InputError("--text-a, --text-b and --label must be three different columns.")
 
     last = marks or b
-    pairs = pd.DataFrame({"text_a": a.cells, "text_b": b.cells, "cell": last.cells}).map(str.strip)
+    texts_a, texts_b = (column.texts(table.path, table.rows) for column in (a, b))
+    pairs = pd.DataFrame({"text_a": texts_a, "text_b": texts_b, "cell": last.cells}).map(str.strip)
     pairs["row"], left_out = table.rows, {"above the table": table.titles}
 
     def leave_out(why: str, bad: pd.Series) -> pd.DataFrame:
@@ -159,7 +169,7 @@ def read_pair_file(
     if marks:
         with _way_out(label is None and not LABEL_NAME.search(plain(marks.name))):
             values, used = read_labels(
-                pairs["cell"].tolist(), pairs["row"].tolist(), f"{path}, {marks}", scale, labels
+                marks, pairs["cell"].tolist(), pairs["row"].tolist(), f"{path}, {marks}", scale, labels
             )
     pairs = pairs.assign(label=values)
     pairs = leave_out("a blank label", np.isnan(pairs["label"]))
@@ -176,7 +186,7 @@ def read_pair_file(
         {"text_a": str(a), "text_b": str(b), "label": str(marks or "")},
         used,
         {why: rows for why, rows in left_out.items() if rows},
-        table.overlong,
+        list(table.overlong),
         table.heading,
         table.encoding_remark,
         by_row(grouping) if grouping else None,
@@ -204,18 +214,25 @@ def read_pair_rows(
     )
     if a is b:
         raise InputError("--text-a and --text-b must be two different columns.")
+    texts_a, texts_b = (column.texts(table.path, table.rows) for column in (a, b))
+    rows = [list(row) for row in zip(*(column.values for column in table.columns), strict=True)]
+    width = len(table.columns) + max(map(len, table.overlong.values()), default=0)
+    for number, row in zip(table.rows, rows, strict=True):
+        row += table.overlong.get(number, [])
+        row += [""] * (width - len(row))
     names = [column.name for column in table.columns]
     has_header = any(names)
     if not has_header:
         names = [str(column) for column in table.columns]
         names[a.position - 1], names[b.position - 1] = "text_a", "text_b"
+    names += [f"column {i + 1}" for i in range(len(names), width)]
     return PairRows(
         names=names,
         has_header=has_header,
-        rows=[list(row) for row in zip(*(column.cells for column in table.columns), strict=True)],
+        rows=rows,
         numbers=table.rows,
         text_columns=(a.position - 1, b.position - 1),
-        pairs=[(one.strip(), other.strip()) for one, other in zip(a.cells, b.cells, strict=True)],
+        pairs=[(one.strip(), other.strip()) for one, other in zip(texts_a, texts_b, strict=True)],
         directed=is_directed(a.name, b.name),
-        remarks=list(filter(None, [table.heading, table.encoding_remark])),
+        remarks=table.remarks(),
     )

@@ -2,7 +2,7 @@
 
 import re
 
-from sentlab.readers.cells import plain
+from sentlab.readers.cells import plain, words_of
 
 QUERY = {"query", "queries", "search", "keywords", "suchanfrage", "requête", "consulta"}
 QUESTION = {"question", "questions", "q", "prompt", "instruction", "frage", "pregunta", "domanda", "vraag"}
@@ -12,15 +12,9 @@ REWORDING = re.compile("paraphrase|duplicate|similar|rephras|reword|rewrit|trans
 SECOND = re.compile("[2b]$|^2|second|right|hypothesis|^pos(?:itives?)?$")
 
 
-def _words(name: str) -> set[str]:
-    """The words of "searchQuery2" are search and query."""
-    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", name)
-    return set(re.findall(r"[^\W\d_]+", spaced.casefold()))
-
-
 def _side(name: str) -> int:
     """The lower searches for the higher. A query may search for a question, as in a list of FAQs."""
-    words = _words(name)
+    words = set(words_of(name))
     if words & ANSWER:
         return 3
     if words & QUERY:

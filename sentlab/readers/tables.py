@@ -1,19 +1,16 @@
 """From rows of cells to a table: where its title ends, and where its rows and columns do."""
 
-from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lib.errors import InputError
-from sentlab.readers.cells import in_rows, is_value, plain, some
-from sentlab.readers.columns import ID_NAME, LABEL_NAME, TEXT_NAME, TEXT_WORDS, Column, columns_of
-from sentlab.readers.formats import read_cells
-from sentlab.readers.header import score
+from sentlab.readers.cells import commonest, in_rows, is_value, plain, reach, some
+from sentlab.readers.columns import Column, columns_of
+from sentlab.readers.formats import read_grid
+from sentlab.readers.header import find_header
+from sentlab.readers.limits import check_size
 
-__all__ = ["ID_NAME", "LABEL_NAME", "TEXT_NAME", "TEXT_WORDS", "TOP", "Column", "Table", "read_table"]
-
-TOP = 20  # filled rows within which a title and a header must lie
 Header = int | str | None  # a row's number; 0 or "none" for no header; None to find it
 
 
@@ -22,12 +19,22 @@ class Table:
     path: Path
     columns: list[Column]
     rows: list[int]  # as the file numbers them; empty rows are here too
-    header: int | None  # its row, in a format that keeps it in one
-    titles: list[int]  # filled rows above the table
-    overlong: list[int]  # rows with cells beyond the last column
-    heading: str = ""  # what was taken as the header, in words
+    heading: str  # what was taken as the header, in words
+    encoding_remark: str
+    titles: list[int] = field(default_factory=list)  # filled rows above the table
+    overlong: dict[int, list[str]] = field(default_factory=dict)  # by row: cells beyond the last column
     doubt: str = ""  # the question to ask, if the first row may be a header too
-    encoding_remark: str = ""
+
+    def remarks(self) -> list[str]:
+        """How the file was read."""
+        remarks = [self.heading]
+        if self.titles:
+            remarks.append(f"above the table, left out: {in_rows(self.titles)}")
+        if self.encoding_remark:
+            remarks.append(self.encoding_remark)
+        if self.overlong:
+            remarks.append(f"cells beyond the last column were ignored in {in_rows(self.overlong)}")
+        return remarks
 
     def of_kind(self, *kinds: str) -> list[Column]:
         return [column for column in self.columns if column.kind in kinds]
@@ -52,42 +59,8 @@ class Table:
         raise self.choose(self.columns, f"has no column {name!r}", flag)
 
 
-def _reach(row: list[str]) -> int:
-    return max((i + 1 for i, cell in enumerate(row) if cell.strip()), default=0)
-
-
-def _commonest(numbers: Iterable[int]) -> int:
-    return max(Counter(numbers).items(), key=lambda item: item[::-1])[0]
-
-
 def _quoted(row: list[str]) -> str:
     return some(repr(cell.strip()[:40]) for cell in row if cell.strip())
-
-
-def _find_header(rows: list[list[str]], width: int, expected: set[str]) -> tuple[int | None, int, bool]:
-    """The header's index, that of the table's first row, and whether that row may be a header after all."""
-    filled = [i for i, row in enumerate(rows[: 50 * TOP]) if _reach(row)] or [0]
-    size = {i: len({cell.strip() for cell in rows[i]} - {""}) for i in filled}
-    usual = _commonest(size.values())
-    headers: dict[int, int] = {}
-    data: dict[int, int] = {}
-    for place, i in enumerate(filled[:TOP]):
-        votes = score(rows[i], columns_of([], [rows[j] for j in filled[place + 1 :][:200]], width), expected)
-        if size[i] < min(2, usual) and votes > -2:
-            continue  # a title
-        # Below what may be data, with no blank row between, it takes strong signs to make a header.
-        needed = 3 if any(size[j] >= usual and j + 1 in size for j in data) else 1
-        if votes <= 0:
-            data[i] = votes
-        elif votes >= needed and rows[i] not in [rows[j] for j in headers]:
-            headers[i] = votes
-        if sum(size[j] >= usual for j in data) == 2:
-            break
-    if headers:  # names of groups, above the header, are fewer than its own
-        header = max(headers, key=lambda i: (min(size[i], usual, 3), headers[i], i))
-        return header, header + 1, False
-    first = next(iter(data), filled[0])
-    return None, 0 if first == filled[0] else first, data.get(first) == 0 and first != filled[-1]
 
 
 def header_row(header: Header) -> int | None:
@@ -100,16 +73,16 @@ def header_row(header: Header) -> int | None:
 def _check_commas(path: Path, rows: list[list[str]], start: int, names: list[str]) -> None:
     """An unquoted comma, as in the label 4,4, cuts a cell in two and shifts the rest of its row."""
     body = [row for row in rows[start:] if any(row)]
-    width = len(names) or _commonest(map(len, body))
+    width = len(names) or commonest(map(len, body))
     ends = [row[width - 1] for row in body[:200] if len(row) >= width]
     label_last = sum(map(is_value, ends)) > len(ends) / 2
     for number, row in enumerate(rows[start:], start + 1):
         if len(row) <= width:
             continue
-        if (reach := _reach(row)) > width:  # a remark after the label shifts nothing
+        if (filled := reach(row)) > width:  # a remark after the label shifts nothing
             cut = row[width][:1].isdecimal() or not (label_last and is_value(row[width - 1]))
         else:  # an empty last cell may have been pushed out
-            cut = reach > 1 and all(map(str.isdecimal, row[reach - 2 : reach]))
+            cut = filled > 1 and all(map(str.isdecimal, row[filled - 2 : filled]))
         if cut:
             raise InputError(
                 f"{path}, row {number} has {len(row)} cells where {width} are expected, and ends "
@@ -126,40 +99,46 @@ def read_table(
     encoding: str | None = None,
 ) -> Table:
     """`expected` are column names that the user gave, by which a header can be told."""
-    stated, cells = header_row(header), read_cells(path, sheet, encoding)
-    names, rows, remark = cells.names, cells.rows, cells.encoding_remark
-    while rows and not _reach(rows[-1]) and names is None:
-        rows.pop()
-    if not any(map(_reach, rows)):
+    stated, grid = header_row(header), read_grid(path, sheet, encoding)
+    rows = grid.rows
+    if grid.names is not None:
+        columns = columns_of(grid.names, rows, len(grid.names))
+        if not any(any(column.cells) for column in columns):
+            raise InputError(f"{path} is empty.")
+        for column in columns:
+            column.classes = grid.classes.get(column.name, [])
+        heading = f"named columns: {_quoted(grid.names)}"
+        return Table(path, columns, list(range(1, len(rows) + 1)), heading, grid.encoding_remark)
+
+    reaches = list(map(reach, rows))
+    if not any(reaches):
         raise InputError(f"{path} is empty.")
-    if names is not None:
-        columns, numbers = columns_of(names, rows, len(names)), list(range(1, len(rows) + 1))
-        return Table(path, columns, numbers, None, [], [], f"named columns: {_quoted(names)}", "", remark)
-    width = _commonest(filter(None, map(_reach, rows)))
+    width = commonest(filter(None, reaches))
     if stated is None:
         given = {plain(name) for name in expected if isinstance(name, str) and not name.isdecimal()}
-        found, start, doubtful = _find_header(rows, width, given)
+        found, start, doubtful = find_header(rows, width, given)
     else:
         found, start, doubtful = stated - 1 if stated else None, stated, False
-    if not (body := rows[start:]):
+    if not any(reaches[start:]):
         raise InputError(f"{path} has no rows below its header, row {start}.")
     names = [] if found is None else rows[found]
-    if cells.separator == ",":
+    if grid.separator == ",":
         _check_commas(path, rows, start, names)
-    width = max(width, _reach(names))
-    first = next(i for i in range(start, len(rows)) if _reach(rows[i]))
-    doubt = (
-        f"{path}: row {first + 1} ({_quoted(rows[first])}) could be a header or data. "
-        f"Say --header {first + 1} or --header none."
-    )
-    return Table(
+    width = max(width, reach(names))
+    check_size(path, cells=max(reaches) * len(rows))  # short rows are filled up
+    table = Table(
         path,
-        columns_of(names, body, width),
-        list(range(start + 1, len(rows) + 1)),
-        None if found is None else found + 1,
-        [i + 1 for i in range(start) if i != found and _reach(rows[i])],
-        [start + i + 1 for i, row in enumerate(body) if _reach(row) > width],
-        "no header" if found is None else f"header in {in_rows([start])}: {_quoted(names)}",
-        doubt if doubtful else "",
-        remark,
+        columns_of(names, rows[start:], width),
+        rows=list(range(start + 1, len(rows) + 1)),
+        heading="no header" if found is None else f"header in row {start}: {_quoted(names)}",
+        encoding_remark=grid.encoding_remark,
+        titles=[i + 1 for i in range(start) if i != found and reaches[i]],
+        overlong={i + 1: rows[i][width : reaches[i]] for i in range(start, len(rows)) if reaches[i] > width},
     )
+    if doubtful:
+        first = next(i for i in range(start, len(rows)) if reaches[i])
+        table.doubt = (
+            f"{path}: row {first + 1} ({_quoted(rows[first])}) could be a header or data. "
+            f"Say --header {first + 1} or --header none."
+        )
+    return table

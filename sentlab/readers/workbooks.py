@@ -3,19 +3,30 @@
 import io
 import re
 import warnings
-from collections.abc import Callable
+import zipfile
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import openpyxl
 from openpyxl.utils import range_boundaries
 
+from lib.errors import InputError
+from sentlab.readers.cells import SheetError, plain, some
+from sentlab.readers.limits import check_size
+
 MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
+# Excel's spelling of a control character or an underscore, which openpyxl leaves in the text.
+ESCAPE = re.compile("_x(00[01][0-9A-F]|005F)_", re.IGNORECASE)
 
 
 def _shown(cell: Any) -> str:
     """Formats count where they change what a value means. Its digits are never rounded away."""
     value = cell.value
+    if cell.data_type == "e":
+        return SheetError(value)
+    if isinstance(value, str):
+        return re.sub(r"\r\n?", "\n", ESCAPE.sub(lambda code: chr(int(code[1], 16)), value))
     if isinstance(value, datetime):
         return str(value).removesuffix(" 00:00:00")
     if type(value) in (int, float):
@@ -25,7 +36,7 @@ def _shown(cell: Any) -> str:
             return f"{value * factor:.12g}%"
         if set(form) == {"0"} and type(value) is int:
             return str(value).zfill(len(form))
-    return "" if value is None else str(value)
+    return str(value)
 
 
 def _fill_merged(sheet: Any, rows: list[list[str]]) -> None:
@@ -40,17 +51,54 @@ def _fill_merged(sheet: Any, rows: list[list[str]]) -> None:
                 row[column - 1] = rows[top - 1][column - 1]
 
 
-def read_sheets(content: bytes, computed: bool, check: Callable[[int], None]) -> dict[str, list[list[str]]]:
-    """The visible sheets that hold anything. `check` is told the number of cells so far."""
+def _sheets(path: Path, content: bytes, computed: bool) -> dict[str, list[list[str]]]:
+    """The visible sheets that hold anything."""
+    sheets = {}
+    cells = size = 0
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which we don't read
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=computed)
-        sheets: dict[str, list[list[str]]] = {}
-        count = 0
         for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
             sheet.reset_dimensions()  # the stated size is often wrong
-            rows = sheets[sheet.title] = []
+            rows = []
             for row in sheet.iter_rows():
-                check(count := count + len(row) + 1)
-                rows.append(list(map(_shown, row)))
+                rows.append(["" if cell.value is None else _shown(cell) for cell in row])
+                cells += len(row)
+                size += len("".join(rows[-1]))  # a repeated text is stored once
+                check_size(path, size=size, cells=cells, rows=len(rows))
             _fill_merged(sheet, rows)
-    return {name: rows for name, rows in sheets.items() if any(map(any, rows))}
+            if any(map(any, rows)):
+                sheets[sheet.title] = rows
+    return sheets
+
+
+def _choose_sheet(path: Path, sheets: dict[str, list[list[str]]], wanted: str | None) -> str:
+    if wanted:
+        names = [name for name in sheets if plain(name) == plain(wanted)]
+    else:
+        tables = [name for name, rows in sheets.items() if sum(sum(map(bool, row)) > 1 for row in rows) > 1]
+        names = tables or list(sheets)
+    if len(names) != 1:
+        problem = f"has no sheet {wanted!r}" if wanted else "has several sheets"
+        raise InputError(f"{path} {problem}. Choose one with --sheet: {some(map(repr, sheets))}.")
+    return names[0]
+
+
+def read_workbook(path: Path, content: bytes, sheet: str | None) -> list[list[str]]:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        check_size(path, size=sum(entry.file_size for entry in archive.infolist()))
+        if "xl/workbook.xml" not in archive.namelist():
+            raise InputError(f"{path} is a zip archive, but no XLSX workbook. Save it as XLSX or CSV.")
+    if not (sheets := _sheets(path, content, computed=True)):
+        return []
+    name = _choose_sheet(path, sheets, sheet)
+    rows = sheets[name]
+    if not all(
+        map(all, rows)
+    ):  # a script that writes the text "=1+1" makes a formula that was never computed
+        for row, typed in zip(rows, _sheets(path, content, computed=False)[name], strict=True):
+            for i, cell in enumerate(typed):
+                if not row[i] and cell.startswith("=") and '"' not in cell:
+                    row[i] = cell
+    while not any(rows[-1]):  # rows that have only a style
+        rows.pop()
+    return rows

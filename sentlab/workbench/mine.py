@@ -106,8 +106,8 @@ def run(options: argparse.Namespace) -> int:
     inputs = [path for path in (options.source, options.target, options.gold) if path]
     output.check_table(options.output, inputs, options.overwrite)
     for path, side in ((options.source, sources), (options.target, targets)):
-        if side.encoding_remark:
-            _say(f"{path}: {side.encoding_remark}.")
+        if side.remark:
+            _say(f"{path}: {side.remark}.")
 
     from lib.engine.neighbours import both_ways
     from lib.laser.mining import Neighbours, mine

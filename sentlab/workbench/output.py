@@ -3,7 +3,6 @@
 import csv
 import gzip
 import io
-import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,22 +17,14 @@ import pandas as pd
 from lib.errors import InputError
 from lib.files import atomic
 from lib.folders.manifest import RESULT, manifest
+from sentlab.readers.cells import spelt
+from sentlab.readers.formats import JSON
 from sentlab.readers.formulas import guard
 
 Rows = Iterable[Sequence[Any]]
-UNWRITABLE = (
-    ".xls",
-    ".xlsm",
-    ".xlsb",
-    ".ods",
-    ".xlsx.gz",
-    ".parquet.gz",
-    ".zip",
-    ".bz2",
-    ".xz",
-    ".zst",
-    ".npy",
-)
+UNWRITABLE = re.compile(r"\.(xls|xlsm|xlsb|ods|xlsx\.gz|parquet\.gz|zip|bz2|xz|zst|npy)$", re.IGNORECASE)
+# Unless it is quoted, LibreOffice cuts a cell of a CSV file here too, and would run what follows.
+CUT_BEFORE_FORMULA = re.compile(r"[;\t]\s*[=+\-@]")
 PARQUET_BLOCK = 50_000  # rows
 
 
@@ -55,7 +46,7 @@ def check_table(path: Path, inputs: Sequence[Path], overwrite: bool) -> None:
 
 
 def _check_format(path: Path) -> None:
-    if path.name.lower().endswith(UNWRITABLE):
+    if UNWRITABLE.search(path.name):
         raise InputError(
             f"{path} names a format that can't be written. Use .csv, .tsv, .xlsx, .jsonl or .parquet."
         )
@@ -103,13 +94,13 @@ def write_table(
 ) -> None:
     """Write rows as they come, in the format that the file's name says. Any other name gets TSV.
 
-    Cells are given as they are, without `cell`: texts, numbers, or None for an empty one. Floats are rounded
+    Cells are given as they are: texts, numbers, or None for an empty one. Floats are rounded
     to `decimals`. Without a `header`, the names appear only in JSON and Parquet, which need them.
     """
     _check_format(path)
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     rows = ([_plain(value, decimals) for value in row] for row in rows)
-    if header and suffix not in (".parquet", ".json", ".jsonl", ".ndjson"):
+    if header and suffix not in (".parquet", *JSON):
         rows = chain([names], rows)
     with writing(path) as scratch:
         if suffix == ".parquet":
@@ -121,7 +112,7 @@ def write_table(
             # Excel takes a CSV file for UTF-8 only if it starts with a byte-order mark.
             encoding = "utf-8-sig" if suffix == ".csv" else "utf-8"
             with opener(scratch, "wt", encoding=encoding, newline="") as file:
-                if suffix in (".json", ".jsonl", ".ndjson"):
+                if suffix in JSON:
                     _write_json(file, _distinct(names), rows, as_array=suffix == ".json")
                 else:
                     _write_delimited(file, rows, "," if suffix == ".csv" else "\t", decimals)
@@ -152,33 +143,26 @@ def _distinct(names: Sequence[str]) -> list[str]:
     return distinct
 
 
-def _as_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)  # JSON has no dates
-
-
-def _spelt(value: Any, decimals: int | None = None) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, list | dict):
-        return _as_json(value)
+def _spelt(value: Any, decimals: int | None) -> str:
     if isinstance(value, float) and decimals is not None:
         return f"{value:.{decimals}f}"
-    return str(value)
+    return spelt(value)
 
 
 def _write_delimited(file: TextIO, rows: Rows, separator: str, decimals: int | None) -> None:
-    # The csv module quotes a CR only if the line end has one, so rows are made with CRLF and written with LF.
-    line = io.StringIO()
-    writer = csv.writer(line, delimiter=separator)
     for row in rows:
-        writer.writerow([guard(_spelt(value, decimals)) for value in row])
+        cells = [guard(_spelt(value, decimals)) for value in row]
+        risky = separator == "," and any(map(CUT_BEFORE_FORMULA.search, cells))
+        # The csv module quotes a CR only if the line end has one, so CRLF is replaced afterwards.
+        line = io.StringIO()
+        csv.writer(line, delimiter=separator, quoting=csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL).writerow(
+            cells
+        )
         file.write(line.getvalue().removesuffix("\r\n") + "\n")
-        line.seek(0)
-        line.truncate()
 
 
 def _write_json(file: TextIO, names: list[str], rows: Rows, as_array: bool) -> None:
-    records = (_as_json(dict(zip(names, row, strict=True))) for row in rows)
+    records = (spelt(dict(zip(names, row, strict=True))) for row in rows)
     if as_array:
         file.write("[" + next(records, ""))
         file.writelines(",\n" + record for record in records)
@@ -217,7 +201,7 @@ def _write_workbook(path: Path, rows: Rows) -> None:
                 if type(value) in (int, float) and abs(value) < 1e15:  # a sheet keeps 15 digits
                     failed = sheet.write_number(i, j, value)
                 else:
-                    failed = (text := _spelt(value)) and sheet.write_string(i, j, text)
+                    failed = (text := spelt(value)) and sheet.write_string(i, j, text)
                 if failed:
                     raise InputError(
                         f"Row {i + 1:,} does not fit a sheet, which holds 1,048,576 rows and 32,767 "
