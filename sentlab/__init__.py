@@ -24,6 +24,7 @@ def read_pairs(
     """A table file's pairs: text_a, text_b, label (from 0 to 1) and row (as numbered in the file).
 
     Columns go by name or by number from 1, and are found unaided where that is unambiguous.
+    A query is text_a wherever it stands, and 1 means alike even if the file gives distances.
     `label="none"` reads a file of matching pairs, and gives each the label 1.
     `labels` gives words their values, as in {"bad": 0, "good": 1}. One warning lists the rows left out.
     `header` is a row's number or "none", and the result's `attrs["header"]` says what was taken as one.
