@@ -18,7 +18,10 @@ from lib import laser
 from lib.engine import approximate, device
 from lib.engine.device import autocast, pick_device, seeded
 from lib.engine.fast.attention import padded_attention
+from lib.engine.training import Recipe, train
 from lib.errors import InputError
+from lib.laser.vocabulary import make_reader
+from lib.sbert import Regression
 from sentlab.trials import code, workers
 from sentlab.trials.fingerprint import fingerprint
 from sentlab.trials.workers import room_for
@@ -91,6 +94,16 @@ def test_the_lstm_stays_in_fp32_where_it_has_no_bf16(monkeypatch):
     with autocast(ids.device):
         mixed = network(ids, lengths)
     assert torch.equal(mixed, network(ids, lengths))
+
+
+def test_laser_learns_from_pairs_without_dropout_in_the_mode_that_cudnn_demands(pairs):
+    reader = make_reader(laser.learn_vocabulary([text for pair in pairs for text in pair[:2]], 9), 20)
+    torch.manual_seed(0)
+    network, modes = laser.BiLSTM(len(reader.tokenizer), 8, 8, 1), set()
+    network.forwards[0].register_forward_hook(lambda lstm, *_: modes.add(lstm.training))
+    recipe = Recipe(steps=20, batch_size=len(pairs), learning_rate=1e-2, dropout=False)
+    losses = train(Regression(laser.LaserEncoder(network, reader)), pairs, recipe).losses
+    assert modes == {True} and losses[-1] < 0.8 * losses[0]
 
 
 def test_the_lstm_leaves_autocast_on_a_gpu():

@@ -47,6 +47,9 @@ class BiLSTM(nn.Module):
         self.backwards = nn.ModuleList(nn.LSTM(width, hidden) for width in widths)
         self.shape = (pieces, embedding, hidden, layers, gain)
 
+    def get_input_embeddings(self) -> nn.Module:
+        return self.embed
+
     def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
         """(T, B) ids, each column padded at its end, to the sentence vectors s, (B, 2 × hidden)."""
         time = torch.arange(len(ids), device=ids.device)[:, None]
@@ -59,6 +62,9 @@ class BiLSTM(nn.Module):
         def reverse(states: Tensor) -> Tensor:
             return states.flatten(0, 1).index_select(0, mirror).view_as(states)
 
+        # cuDNN refuses a backward pass in eval mode. These LSTMs have no dropout, so nothing else changes.
+        for lstms in (self.forwards, self.backwards):
+            lstms.train(self.training or torch.is_grad_enabled())
         states = self.embed(ids)  # (T, B, embedding), and (T, B, 2 × hidden) after each layer
         for forwards, backwards in zip(self.forwards, self.backwards, strict=True):
             states = self.dropout(states)
