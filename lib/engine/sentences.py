@@ -1,4 +1,4 @@
-"""What counts as the same sentence, for splits, samplers, parallel text and the audit alike."""
+"""What counts as the same sentence, for splits, samplers and parallel text alike."""
 
 import unicodedata
 from collections.abc import Iterable
