@@ -1,19 +1,24 @@
 PYTHON ?= python3
-PROFILE ?= quick
+PROFILE ?= reference
 BIN := .venv/bin
 READY := .venv/.ready
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: run test lab check lint install
+.PHONY: run test test-slow lab check lint install
 
 # For example: make run PROFILE=laptop ARGS="02 --data ~/benchmarks"
 run: $(READY)
 	$(BIN)/sentlab run --report --profile $(PROFILE) $(ARGS)
 
 test: $(READY)-test
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+# Whole notebooks, live kernels and published models.
+test-slow: $(READY)-test
+	$(PYTEST) -m slow $(ARGS)
 
 lab: $(READY)-lab
-	SENTLAB_PROFILE="$${SENTLAB_PROFILE:-reference}" PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab notebooks $(ARGS)
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab notebooks $(ARGS)
 
 check: $(READY)
 	@$(BIN)/sentlab check $(ARGS)

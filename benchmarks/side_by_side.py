@@ -20,7 +20,9 @@ from sentlab.data.source import Data, rows
 from sentlab.studies.funnel import prose
 from sentlab.studies.laser import lab
 from sentlab.trials import workers
-from sentlab.trials.task import Setup, Task
+from sentlab.trials.design import Design
+from sentlab.trials.setup import Setup
+from sentlab.trials.task import Task
 from sentlab.trials.trial import Trial
 
 # These call `train` themselves, so that no round finds an earlier one's work in the cache.
@@ -62,7 +64,7 @@ def _contest(function: Callable[..., None], settings: dict[str, Any], target: fl
     cores, losses = torch.get_num_threads(), {}
     setup = Setup("benchmark", "jobs", "arm", function, settings, stand_ins=(True, False))
     with tempfile.TemporaryDirectory() as folder:
-        tasks = [Task.of(setup, seed, "sample", Path(folder)) for seed in range(cores)]
+        tasks = [Task(setup, Design(setup.code), seed, "sample", Path(folder)) for seed in range(cores)]
 
         def perform(jobs: int) -> None:
             done = sorted(workers.perform(tasks, jobs), key=lambda trial: trial.facts["seed"])

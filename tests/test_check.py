@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 import time
 from pathlib import Path
 
@@ -54,9 +55,7 @@ def published(tiny, tmp_path_factory):
     root = tmp_path_factory.mktemp("lab")
     (root / "data/stsb/default").mkdir(parents=True)
     for split in ("train", "validation", "test"):
-        sample.table("stsb", "default", split).head(40).to_parquet(
-            root / f"data/stsb/default/{split}.parquet"
-        )
+        sample.table("stsb", "default", split, 80).to_parquet(root / f"data/stsb/default/{split}.parquet")
     cells = [nbformat.v4.new_code_cell(PARAMETERS, metadata={"tags": ["parameters"]})]
     cells += [nbformat.v4.new_code_cell(f"MODEL = {tiny()!r}{LESSON}")]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), root / "mine.ipynb")
@@ -76,6 +75,11 @@ def command(published, tmp_path, monkeypatch, capsys):
     return lambda line: (main(line.split()), "".join(capsys.readouterr()))
 
 
+def git(*words):
+    who = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+    return subprocess.run(["git", *who, *words], check=True, capture_output=True, text=True).stdout.strip()
+
+
 def edit(path, old, new):
     assert old in (text := Path(path).read_text(encoding="utf-8"))
     Path(path).write_text(text.replace(old, new), encoding="utf-8")
@@ -90,14 +94,46 @@ def test_a_run_leaves_its_figures_and_a_record_with_its_origin(published):
     assert set(result["data"]["sets"]) == {f"stsb/default/{x}" for x in ("train", "validation", "test")}
 
 
-def test_check_passes_after_a_rename_and_names_a_stale_experiment(command, tmp_path):
-    shutil.rmtree("data")
-    edit("mine.ipynb", "encoder", "model")
+@pytest.mark.slow
+def test_rows_are_verified_with_data_and_only_an_edit_that_changes_nothing_is_accepted(command, tmp_path):
+    edit("mine.ipynb", '\\"train\\"))', '\\"train\\"))[:500]')  # of 80 rows
+    status, text = command("check mine")
+    assert status == 1 and '| mine | pooling | **STALE** | "mean", "=max": it now uses the number 500' in text
+    assert not (tmp_path / "cache").exists()
+    status, text = command("check --accept tidied --data data")
+    assert status == 0 and "the first 2 losses of training differ by 0.00%" in text
+    assert all("tidied" in path.read_text() for path in Path().rglob("evidence/mine/pooling/*.json"))
+
+    edit("mine.ipynb", "[:500]", "[:len(trial.data.used) * 500 // 10]")  # which only the real rows show
     status, text = command("check")
-    assert status == 0 and "| mine | replay | ok |" in text and not (tmp_path / "cache").exists()
-    edit("mine.ipynb", "rate, 1e-3, 1e-3", "rate, 1e-3, 2e-3")
-    status, text = command("check")
-    assert status == 1 and '| mine | pooling | **STALE** | "mean", "=max": its function or settings' in text
+    assert status == 0 and "not seen without --data" in text
+    status, text = command("check --accept again --data data")
+    assert status == 1 and "refused, since the examples of training: 100 texts" in text
+
+
+@pytest.mark.slow
+def test_recording_needs_a_clean_tree_replaces_the_reference_and_counts_the_attempts(command):
+    def recorded():
+        git("add", "-A")
+        git("commit", "--allow-empty", "-m", "design")
+        assert command("run mine.ipynb --record --data data --jobs 1")[0] == 0
+        return stored.records(Path("papermill_runs/laptop"))["mine"]
+
+    git("init")
+    first = recorded()
+    assert first["reused"] == 6 and (first["claims"][0]["attempt"], first["claims"][0]["blind"]) == (1, True)
+    edit("mine.ipynb", "rate, 1e-3, 1e-3", "rate, 1e-3, 5e-2")
+    status, text = command("run mine.ipynb --record --data data")
+    assert status == 2 and "clean tree" in text and "mine.ipynb" in text
+    second = recorded()
+    assert second["reused"] == 0 and (second["claims"][0]["attempt"], second["claims"][0]["blind"]) == (
+        2,
+        False,
+    )
+    trials = stored.trials(Path("papermill_runs/laptop"))
+    assert {trial.facts["trees"]["."] for trial in trials} == {git("rev-parse", "HEAD^{tree}")}
+    assert len(list(Path("papermill_runs").rglob("*.parquet"))) == 6
+    assert "This is attempt 2" in Path("papermill_runs/laptop/mine.ipynb").read_text(encoding="utf-8")
 
 
 def test_a_replay_that_differs_from_its_record_is_named(published):
@@ -114,6 +150,7 @@ def test_a_replay_that_differs_from_its_record_is_named(published):
         assert message in found
 
 
+@pytest.mark.slow
 def test_retraining_shows_which_evidence_is_real(command):
     run = Path("papermill_runs/laptop")
     forged = next(trial for trial in stored.trials(run) if trial.facts["arm"] == "mean")
@@ -134,7 +171,10 @@ def test_a_fresh_run_is_held_against_the_reference(command):
     next(Path("fresh").rglob("*.parquet")).unlink()
     for line, message in (
         ("check fresh", "missing or damaged"),
-        ("check nowhere", "no folder"),
+        ("check no/where", "no folder"),
+        ("check 77", "no notebook"),
+        ("check --accept why", "needs --data"),
+        ("run mine.ipynb --record -p rate 1", "no parameter"),
         ("check .", "such as papermill_runs/laptop"),
         ("check --against fresh", "goes with a RUN"),
     ):
@@ -183,7 +223,8 @@ def test_a_timing_that_moves_is_no_failure(timing, result):
 
 
 def test_export_gives_scores_that_follow_from_its_items(command):
-    assert command("export papermill_runs/laptop -o out")[0] == 0
+    assert command("export papermill_runs/laptop -o out")[0] == 0 and not Path("out/items.csv").exists()
+    assert command("export papermill_runs/laptop -o out --items")[0] == 0
     scores, items = (pd.read_csv(f"out/{name}.csv") for name in ("scores", "items"))
     assert " ".join(scores.columns) == "notebook experiment arm seed set metric score"
     assert len(scores) == 12 and set(scores["arm"]) == {"mean", "'=max"}
@@ -193,6 +234,7 @@ def test_export_gives_scores_that_follow_from_its_items(command):
     assert command("export papermill_runs/laptop -o data")[0] == 2
 
 
+@pytest.mark.slow
 def test_a_dry_run_counts_what_is_done_and_writes_nothing(command):
     next(Path("papermill_runs").rglob("*.parquet")).unlink()
     before = sorted(Path().rglob("*"))
@@ -202,6 +244,7 @@ def test_a_dry_run_counts_what_is_done_and_writes_nothing(command):
     )
 
 
+@pytest.mark.slow
 def test_a_sweep_compares_on_dev_and_reuses_evidence(command):
     status, text = command("sweep mine.ipynb --over rate 0.001,0.05 --profile laptop --data data --jobs 1")
     table = pd.read_csv("sweeps/mine-laptop-rate.csv")
@@ -217,11 +260,6 @@ def test_a_sweep_compares_on_dev_and_reuses_evidence(command):
     assert (
         command("sweep mine.ipynb --over rate 1,x")[0] == command("sweep mine.ipynb --over rat 1,2")[0] == 2
     )
-
-
-def test_a_lesson_without_evidence_is_named_and_skipped(command):
-    status, text = command("run 08 --profile reference --offline")
-    assert status == 0 and "no evidence yet" in text
 
 
 def test_the_cache_is_listed_and_pruned_oldest_first(tmp_path, capsys):

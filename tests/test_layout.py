@@ -113,7 +113,6 @@ PAPER, FIRST_NOTEBOOK = "Whitening", 10
 CLAIMS = {"W1": "Whitened vectors score higher"}
 PUBLISHED = {"W1": "+3 on riddles"}
 EFFECTS = {"W1": (3.0,)}
-NOT_BLIND = set()
 
 def headline(metrics, effects):
     return "whitening helps"

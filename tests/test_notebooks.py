@@ -26,10 +26,25 @@ def test_sources_have_no_outputs_and_literal_parameters(lesson):
     assert {"profile", "data", "offline", "experiments"} <= set(declared(lesson))
 
 
+@pytest.mark.slow
 @each_lesson
 def test_runs_offline_with_the_exercises_unsolved(lesson, tmp_path):
     number = lesson.stem[:2]
-    assert main(["run", number, "--offline", "--out", str(tmp_path), *comparisons.FLAGS.get(number, [])]) == 0
+    assert (
+        main(
+            [
+                "run",
+                number,
+                "--profile",
+                "quick",
+                "--offline",
+                "--out",
+                str(tmp_path),
+                *comparisons.FLAGS.get(number, []),
+            ]
+        )
+        == 0
+    )
     (path,) = tmp_path.glob("papermill_runs/*/*.json")
     result, executed = record.read(path), path.with_suffix(".ipynb").read_text(encoding="utf-8")
     assert result["metrics"] and result["claims"] == [] and list(tmp_path.glob("figures/*/*.png"))

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from sentlab.runner import record
-from sentlab.studies.registry import CLAIMS, EFFECTS, NOT_BLIND
+from sentlab.studies.registry import CLAIMS, EFFECTS
 from sentlab.trials.verdicts import FEWEST_SEEDS
 
 ROOT = Path(__file__).parents[1]
@@ -29,7 +29,7 @@ def test_committed_records_open_and_their_verdicts_follow_from_their_intervals()
 
 
 def test_the_papers_effects_match_the_committed_conditions():
-    assert set(EFFECTS) == set(CLAIMS) >= NOT_BLIND
+    assert set(EFFECTS) == set(CLAIMS)
     for path in ROOT.glob("papermill_runs/laptop/*.json"):
         for claim in record.read(path)["claims"]:
             assert len(EFFECTS[claim["id"]]) == len(claim["conditions"]), claim["id"]

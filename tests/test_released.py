@@ -8,13 +8,15 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import lib
 from sentlab.cli.main import main, make_parser
 from sentlab.data.source import Data
-from sentlab.runner import record
+from sentlab.runner import record, stored
 from sentlab.runner.fetch import Folder
+from sentlab.trials import evidence
 
 ROOT = Path(__file__).parents[1]
 RELEASED = ROOT / "tests" / "released"
@@ -90,3 +92,41 @@ def test_fetch_still_checks_an_old_data_folder_against_its_manifest(tmp_path):
     (root / item).write_bytes(b"damaged")
     Folder(root, sample=False).get(item, fetched.append)
     assert fetched == [root / item]
+
+
+@pytest.fixture
+def lab(tmp_path, monkeypatch):
+    """A notebook, its data, and its run: a record in format 2 with evidence in format 1."""
+    monkeypatch.chdir(shutil.copytree(RELEASED / "lab", tmp_path / "lab"))
+    shutil.copytree(RELEASED / "models" / "bert", "model")
+    monkeypatch.setenv("SENTLAB_REFERENCE", str(tmp_path / "lab/papermill_runs/laptop"))
+    return Path("papermill_runs/laptop")
+
+
+def test_old_evidence_opens_whole_and_is_exported(lab):
+    written = json.loads((lab / "mine.json").read_bytes())
+    assert holds(stored.records(lab)["mine"], written)
+    assert main(["export", str(lab), "-o", "out"]) == 0
+    scores = pd.read_csv("out/scores.csv")["score"]
+    assert len(scores) == 2 and scores.mean() == pytest.approx(written["metrics"]["test/fast"], abs=1e-4)
+
+
+def test_old_evidence_gets_the_true_names_of_its_metrics():
+    def metrics(pattern):
+        files = (ROOT / "papermill_runs/laptop/evidence").glob(pattern)
+        return {about["metric"] for about in evidence.read(min(files)).facts["sets"].values()}
+
+    assert metrics("06*/tatoeba-rivals/*.parquet") == {"error"}
+    assert metrics("06*/xnli/*.parquet") == {"accuracy"}
+    assert metrics("08*/heads/squad*.parquet") == {"exact match", "answer F1"}
+    assert metrics("09*/answers/*.parquet") == {"MRR"}
+
+
+@pytest.mark.slow
+def test_old_evidence_replays_and_is_carried_to_a_design_without_training(lab, capsys):
+    before = {path: path.read_bytes() for path in lab.rglob("*.parquet")}
+    assert main(["run", "mine.ipynb"]) == 0
+    assert "earlier release" in record.read(Path("papermill_runs/reference/mine.json"))["data"]["notes"][1]
+    assert main(["check", "--accept", "upgraded", "--data", "data"]) == 0
+    assert "| accepted |" in capsys.readouterr().out and len(list(lab.rglob("fast-*.json"))) == 1
+    assert {path: path.read_bytes() for path in before} == before

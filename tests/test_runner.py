@@ -88,13 +88,13 @@ def test_values_arrive_typed_in_our_own_interpreter(notebook, tmp_path, monkeypa
         "import json, pathlib, sys",
         "pathlib.Path('seen').write_text(json.dumps([flag, seeds, languages, lr, title, sys.executable]))",
     )
-    arguments = ["-p", "flag", "false", "-p", "seeds", "[1,2]", "-p", "languages", "de,no", "-y", "lr: 2e-5"]
+    arguments = ["-p", "flag", "false", "-y", "seeds: [1,2]", "-p", "languages", "de,no", "-p", "lr", "-2e-5"]
     assert main(["run", file, *arguments, "-p", "title", title, "--out", "{out}"]) == 0
     assert json.loads((tmp_path / "seen").read_text()) == [
         False,
         [1, 2],
         ["de", "no"],
-        2e-5,
+        -2e-5,
         title,
         sys.executable,
     ]
@@ -198,6 +198,8 @@ pathlib.Path(save_to).write_text(json.dumps(seen))"""
         ("import sys; sys.exit(0)", "SystemExit"),
         ("import os; os._exit(9)", "kernel died"),
         ("1 / 0", "ZeroDivisionError"),
+        ("%%capture\n1 / 0", "ZeroDivisionError"),
+        ("%run script.py", "KeyError"),
     ],
 )
 def test_a_failure_is_named_spares_the_last_run_and_does_not_stop_the_rest(
@@ -206,9 +208,11 @@ def test_a_failure_is_named_spares_the_last_run_and_does_not_stop_the_rest(
     good = tmp_path / "papermill_runs/quick/mine.ipynb"
     good.parent.mkdir(parents=True)
     good.write_text("the last good run")
+    Path("script.py").write_text("{}['key']")
     assert main(["run", notebook(cell, "pass"), notebook("pass", name="next")]) == 1
     table, errors = capsys.readouterr()
-    assert f"mine failed: code cell 2 ({cell})" in errors and cause in errors
+    assert f"mine failed: code cell 2 ({cell.splitlines()[0]})" in errors and cause in errors
+    assert "no evidence to replay, so it runs under quick" in errors
     assert "FAILED" in table and good.read_text() == "the last good run"
     assert (good.parent / "next.json").exists() and (tmp_path / "papermill_runs/mine.failed.ipynb").exists()
 

@@ -22,10 +22,11 @@ from lib.sbert import objectives, pooling
 from sentlab.data import sample, source
 from sentlab.lesson.run import Run, _seconds_of
 from sentlab.runner.request import Request
-from sentlab.trials import evidence, probe
-from sentlab.trials.design import identify
+from sentlab.trials import evidence
 from sentlab.trials.results import NoEvidence
+from sentlab.trials.setup import Bench, Setup
 from sentlab.trials.task import Task
+from sentlab.trials.traces import COMPUTED, difference
 
 CELL = """
 import lib
@@ -62,9 +63,7 @@ def recorded(tiny, tmp_path_factory):
     root = tmp_path_factory.mktemp("recorded")
     (root / "data/stsb/default").mkdir(parents=True)
     for split in ("train", "test"):
-        sample.table("stsb", "default", split).head(40).to_parquet(
-            root / f"data/stsb/default/{split}.parquet"
-        )
+        sample.table("stsb", "default", split, 80).to_parquet(root / f"data/stsb/default/{split}.parquet")
     with pytest.MonkeyPatch.context() as patch:
         for name, value in {"CACHE": root / "cache", "OUT": root, "DEVICE": "cpu"}.items():
             patch.setenv(f"SENTLAB_{name}", str(value))
@@ -88,7 +87,7 @@ def lab(recorded, tiny, tmp_path, monkeypatch):
 
     perform, start.ran = Task.perform, []
     monkeypatch.setattr(Task, "perform", lambda task, *a: start.ran.append(str(task)) or perform(task, *a))
-    start.files = sorted(tmp_path.glob("committed/papermill_runs/laptop/evidence/*/*/*"))
+    start.files = sorted(tmp_path.glob("committed/papermill_runs/laptop/evidence/*/*/*.parquet"))
     return start
 
 
@@ -97,7 +96,7 @@ def test_evidence_is_numbers_with_their_origin(recorded):
     files = sorted(root.glob("papermill_runs/laptop/evidence/lesson/pooling/*.parquet"))
     table, facts = pd.read_parquet(files[0]), evidence.read(files[0]).facts
     assert len(files) == 6 and set(table["name"]) == {"STSb", "training"}
-    assert {"settings", "seed", "data", "code", "commit", "hardware", "seconds", "probe"} <= set(facts)
+    assert {"settings", "seed", "data", "design", "commit", "hardware", "seconds"} <= set(facts)
     assert str(root) not in json.dumps(facts) and facts["settings"] == {"pool": "max"}
     items = table[table["kind"] == "item"]
     assert results["max"].scores[0] == pytest.approx(100 * stats.spearmanr(items.value, items.gold).statistic)
@@ -115,16 +114,49 @@ def test_a_training_that_trials_share_costs_the_run_only_once(recorded):
 def test_a_moved_run_trains_only_what_is_missing(lab, recorded, monkeypatch):
     lab.files[1].unlink()
     monkeypatch.setenv("SENTLAB_OUT", "committed")
-    results = lab("laptop")
+    monkeypatch.delenv("SENTLAB_REFERENCE")
+    results = lab("laptop", CELL.replace("examples", "gold_rows"))
     assert lab.ran == ["max, seed 1"]
     assert results["max"].runs == pytest.approx(recorded[1]["max"].runs, abs=1e-5)
 
 
-def test_other_data_is_not_answered_from_evidence(lab, monkeypatch):
+def test_a_reproduction_trains_and_leaves_the_reference_alone(lab, monkeypatch):
+    before = {path: path.read_bytes() for path in Path("committed").rglob("*.*")}
     monkeypatch.setenv("SENTLAB_OUT", "committed")
-    pd.read_parquet(path := "data/stsb/default/train.parquet").head(30).to_parquet(path)
-    lab("laptop", seeds=1)
+    lab("reference", seeds=1)  # which leaves a copy of the evidence
+    for _ in range(2):
+        lab("laptop", seeds=1)
+        lab.run.finish()
+        assert lab.ran == ["mean, seed 0", "max, seed 0"]
+    assert Path("committed/papermill_runs/laptop_mine/lesson.json").exists()
+    assert {path: path.read_bytes() for path in before} == before
+    assert len(list(Path("committed/papermill_runs/laptop").rglob("*.*"))) == len(before)
+
+
+def shorten(path="data/stsb/default/train.parquet"):
+    pd.read_parquet(path).head(70).to_parquet(path)
+    return CELL
+
+
+@pytest.mark.parametrize(
+    "changed", [shorten, lambda: CELL.replace('"train"))', '"train"))[:70]')], ids=["the file", "the code"]
+)
+def test_other_rows_are_not_answered_from_evidence(lab, monkeypatch, changed):
+    monkeypatch.setenv("SENTLAB_OUT", "committed")
+    monkeypatch.delenv("SENTLAB_REFERENCE")
+    lab("laptop", changed(), seeds=1)
     assert lab.ran == ["mean, seed 0", "max, seed 0"]
+
+
+def test_a_model_saved_again_under_its_name_is_not_answered_from_evidence(lab, tiny):
+    def trials(text):
+        return Run("other", "laptop", "data", False).trials("e", cell(text, "model")["tune"], ARMS, seeds=1)
+
+    shutil.copytree(tiny(), "model")
+    trials(CELL)
+    shutil.copytree(tiny("roberta"), "model", dirs_exist_ok=True)
+    trials(CELL + "# so that the code is not simply the same\nunused = 0")
+    assert len(lab.ran) == 4
 
 
 def test_a_replay_needs_no_data_cache_or_training_and_says_so(lab, recorded, tmp_path):
@@ -144,8 +176,7 @@ def test_a_replay_leaves_out_the_sections_that_were_not_recorded(lab):
     assert run.experiments(["dear"], ["cheap"], ["dear"]) == {"dear"}
 
 
-def test_a_lesson_with_no_evidence_says_so(lab, monkeypatch):
-    monkeypatch.setenv("SENTLAB_PROFILE", "reference")
+def test_a_lesson_with_no_evidence_says_so(lab):
     assert Run("lesson", None, None, False).replay
     other = Run("other", None, None, False)
     assert other.profile == "quick" and "no evidence" in other.notes[0]
@@ -154,16 +185,17 @@ def test_a_lesson_with_no_evidence_says_so(lab, monkeypatch):
 @pytest.mark.parametrize(
     "edit",
     [
-        ("steps=4", "steps=400"),  # which no tiny run would show
-        ("rate=1e-3", "rate=2e-3"),
-        ('"train"))', '"train"))[:39]'),
-        ("test.text_a, test.text_b", "test.text_a, test.text_a"),
-        ("sbert.Regression", "sbert.Classification"),
+        ("steps=4", "steps=5", "steps in the recipe of training: 5, recorded as 4"),
+        ("rate=1e-3", "rate=2e-3", "learning_rate in the recipe"),
+        ('"train"))', '"train"))[:70]', "it now uses the number 70"),
+        ("test.text_a, test.text_b", "test.text_a, test.text_a", "the outcomes on STSb"),
+        ("sbert.Regression", "sbert.Classification", "the losses of training"),
+        ("trial.train(", "1 / 0, trial.train(", "no longer runs .ZeroDivisionError"),
     ],
 )
 def test_a_changed_function_is_never_answered(lab, edit):
-    with pytest.raises(NoEvidence, match="6 trials.*train=True"):
-        lab("reference", CELL.replace(*edit))
+    with pytest.raises(NoEvidence, match=f"{edit[2]}.*3 trials.*train=True"):
+        lab("reference", CELL.replace(*edit[:2]), {"mean": ARMS["mean"]})
 
 
 @pytest.mark.parametrize(
@@ -198,7 +230,7 @@ def flip_the_labels(monkeypatch):
 )
 def test_a_library_that_computes_something_else_is_noticed(lab, monkeypatch, change):
     change(monkeypatch)
-    with pytest.raises(NoEvidence, match="now gives another result"):
+    with pytest.raises(NoEvidence, match="at a tiny size|the schedule of"):
         lab("reference", arms={"mean": ARMS["mean"]})
 
 
@@ -210,15 +242,21 @@ def test_a_library_rewritten_to_the_same_effect_is_not(lab, monkeypatch):
     assert len(lab("reference").scores) == 6
 
 
-def test_the_probe_is_the_same_with_another_processors_kernels(recorded):
+def probe_of(function, settings):
+    return Bench("sample").probe(Setup("lesson", "e", "arm", function, settings, (False, False)), []).trace
+
+
+@pytest.mark.slow
+def test_the_probe_is_the_same_with_another_processors_kernels():
     script = (
-        "import json, sys; from sentlab.trials.probe import probe; space = {'MODEL': 'm'};"
-        "exec(sys.argv[1], space); print(json.dumps(probe(space['tune'], {'pool': 'mean'})))"
+        "import json, test_trials as t; print(json.dumps(t.probe_of(t.cell(t.CELL)['tune'], t.ARMS['mean'])))"
     )
     plain = {"ATEN_CPU_CAPABILITY": "default", "MKL_CBWR": "COMPATIBLE", "OMP_NUM_THREADS": "2"}
-    done = subprocess.run([sys.executable, "-c", script, CELL], env=os.environ | plain, capture_output=True)
-    ours = probe.probe(cell(CELL, "m")["tune"], {"pool": "mean"})
-    assert len(ours) > 8 and probe.difference(ours, json.loads(done.stdout)) == ""
+    done = subprocess.run(
+        [sys.executable, "-c", script], env=os.environ | plain, cwd=Path(__file__).parent, capture_output=True
+    )
+    ours = probe_of(cell(CELL)["tune"], ARMS["mean"])
+    assert len(ours) > 5 and difference(ours, json.loads(done.stdout), COMPUTED) == ""
 
 
 def test_an_arm_of_ones_own_joins_the_references(lab, recorded):
@@ -235,18 +273,6 @@ def test_an_arm_of_ones_own_joins_the_references(lab, recorded):
     assert "mine" not in lab("reference", arms=edited)
 
 
-def test_designs_tell_settings_apart_but_not_their_spelling():
-    def design(settings, function=lambda trial, recipe, k=1: None):
-        return identify(function, settings, None).design
-
-    assert design({"recipe": Recipe()}) == design({"k": 1, "recipe": Recipe(epochs=1)})
-    one, two = (lambda x: x + 1), (lambda x: x + 2)
-    others = [
-        {"recipe": value} for value in (Recipe(), Recipe(epochs=2), one, two, objectives.Triplet, 1, "1")
-    ]
-    assert len(set(map(design, others))) == len(others)
-
-
 OWN = """
 import dataclasses
 from lib import augsbert, sbert
@@ -258,6 +284,11 @@ class Next(augsbert.Sampler):
 class Doubled(sbert.Regression):
     def forward(self, batch):
         return 2 * super().forward(batch)
+def tune(trial, sampler, objective):
+    gold = trial.data.pairs("stsb", "train")
+    pairs = rows(sampler.pairs(gold).assign(label=0.5))
+    trial.train(objective(lib.load(trial.model("bert"))), pairs, Recipe())
+    trial.log("pairs", len(pairs))
 """
 
 
@@ -265,18 +296,17 @@ class Doubled(sbert.Regression):
     ("edit", "same"),
     [
         (("2 * super", "3 * super"), False),
-        (("i + self", "i - self"), False),
+        (("i + self", "2 * i + self"), False),
         (("= 1\n", "= 2\n"), False),
         (("batch", "pairs"), True),
     ],
 )
 def test_a_sampler_or_an_objective_of_ones_own_is_part_of_the_design(edit, same):
     def design(text):
-        space = cell(text)
-        settings = {"sampler": space["Next"](), "objective": space["Doubled"]}
-        return identify(lambda trial, sampler, objective: None, settings, None).design
+        space = cell(CELL + text)
+        return probe_of(space["tune"], {"sampler": space["Next"](), "objective": space["Doubled"]})
 
-    assert (design(OWN) == design(OWN.replace(*edit))) == same
+    assert (difference(design(OWN), design(OWN.replace(*edit)), COMPUTED) == "") == same
 
 
 def rewritten(path, **about):
@@ -293,11 +323,12 @@ def rewritten(path, **about):
         (lambda path: pd.read_parquet(path).to_parquet(path), "missing or damaged"),
         (lambda path: pq.write_table(pq.read_table(path).slice(1), path), "changed or damaged"),
         (lambda path: rewritten(path, format=99), "newer sentlab"),
+        (lambda path: next(path.parent.glob("max*.json")).write_text("{"), "is damaged"),
     ],
 )
 def test_bad_evidence_gets_one_message(lab, damage, message):
     damage(lab.files[0])
-    with pytest.raises(InputError, match=f"{lab.files[0].name}.*{message}"):
+    with pytest.raises(InputError, match=f"{lab.files[0].name[:14]}.*{message}"):
         lab("reference")
 
 
@@ -316,6 +347,7 @@ def test_misuse_is_explained(lab):
         lab("laptop", seeds=None)
 
 
+@pytest.mark.slow
 def test_side_by_side_gives_the_same_results_and_a_killed_worker_loses_none(
     recorded, tiny, tmp_path, monkeypatch, capsys
 ):

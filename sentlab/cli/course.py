@@ -9,6 +9,7 @@ from typing import Any
 from lib.errors import InputError
 from sentlab.cli import fetch
 from sentlab.cli.arguments import count, path
+from sentlab.data import location
 from sentlab.runner import init, jobs, reference
 from sentlab.runner.parameters import REFERENCE, SIZES, one_of
 from sentlab.runner.request import FIGURE_FORMATS, Request
@@ -40,9 +41,10 @@ def _add_run(commands: Any) -> None:
     )
     sweep.add_argument("notebook", metavar="NOTEBOOK", help="a number, a name or a path")
     sweep.add_argument("--over", nargs=2, required=True, metavar=("NAME", "V1,V2"), help="and its values")
-    for command, profiles in ((run, ("quick", REFERENCE, *SIZES[1:])), (sweep, SIZES)):
+    run.add_argument("--profile", choices=(REFERENCE, *SIZES), help="(default: reference, which replays)")
+    sweep.add_argument("--profile", choices=SIZES, default="quick", help="(default: quick)")
+    for command in (run, sweep):
         add = command.add_argument
-        add("--profile", choices=profiles, default="quick", help="the size of the run (default: quick)")
         add("-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="set a parameter")
         add("-y", action="append", default=[], metavar="YAML", help="set parameters, as 'name: value'")
         add(
@@ -60,7 +62,8 @@ def _add_run(commands: Any) -> None:
     add("--processes", type=count, default=1, metavar="N", help="train data-parallel, one on each GPU")
     add("--minutes", type=count, metavar="N", help="stop after so long; the same command continues")
     add("--dry-run", action="store_true", help="say what is done, and the time, memory and downloads left")
-    add("--report", action="store_true", help="then build the report, in DIR/report")
+    add("--report", action="store_true", help="then build DIR/report, as a replay of all lessons does anyway")
+    add("--record", action="store_true", help="train what the committed reference lacks, and replace it")
     run.set_defaults(act=_run)
     sweep.set_defaults(act=_sweep)
 
@@ -69,20 +72,23 @@ def _add_evidence(commands: Any) -> None:
     check = commands.add_parser(
         "check",
         help="fail if a result has drifted from the committed reference",
-        description="With no RUN, replay the reference and probe its trials with today's code. "
+        description="Hold the reference's trials against today's code, or a RUN against the reference. "
         "Exit status: 0 all holds, 1 a difference, 2 bad input.",
     )
-    what = check.add_mutually_exclusive_group()
-    what.add_argument("run", nargs="?", type=path, metavar="RUN", help=RUN)
-    what.add_argument("--retrain", type=count, metavar="N", help="run N trials again, drawn at random")
-    check.add_argument("--against", type=path, metavar="REF", help="another run (default: the reference)")
-    check.add_argument(
-        "--data", help="for --retrain: hub or a data folder (default: $SENTLAB_DATA, else hub)"
+    add = check.add_argument
+    add("what", nargs="*", metavar="NOTEBOOK | RUN", help=f"only these lessons; or {RUN}")
+    add("--data", help="hub or a data folder, on which to verify the rows too")
+    add("--against", type=path, metavar="REF", help="with a RUN: another run (default: the reference)")
+    how = check.add_mutually_exclusive_group()
+    how.add_argument("--retrain", type=count, metavar="N", help="run N trials again, drawn at random")
+    how.add_argument(
+        "--accept", metavar="REASON", help="keep the evidence across an edit that changes nothing"
     )
     check.set_defaults(act=_check)
-    export = commands.add_parser("export", help="write a run's scores and items as CSV")
+    export = commands.add_parser("export", help="write a run's scores and curves as CSV")
     export.add_argument("run", type=path, metavar="RUN", help=RUN)
     export.add_argument("-o", "--output", type=path, required=True, metavar="DIR")
+    export.add_argument("--items", action="store_true", help="each test item's outcome too, which is large")
     export.set_defaults(act=_export)
     cache = commands.add_parser("cache", help="list the cache, or prune it")
     cache.add_argument(
@@ -127,10 +133,14 @@ def _parameters(options: argparse.Namespace) -> dict[str, Any]:
 
 def _plan(options: argparse.Namespace, notebooks: list[str], **more: str) -> list[jobs.Job]:
     given = _parameters(options) | more
-    return jobs.plan(notebooks, options.profile, given, options.data, options.offline, options.seed)
+    return jobs.plan(
+        notebooks, options.profile, given, options.data, options.offline, options.seed, options.out
+    )
 
 
 def _run(options: argparse.Namespace) -> int:
+    trees = _prepare_to_record(options) if options.record else {}
+    options.profile = options.profile or REFERENCE
     planned, out = _plan(options, options.notebooks), options.out
     if options.processes > 1 and (options.jobs or 1) > 1:
         raise InputError("--processes shares one trial and --jobs runs several. Choose one.")
@@ -140,10 +150,41 @@ def _run(options: argparse.Namespace) -> int:
         return dry_run.run(planned, out)
     if options.minutes:
         planned = [replace(job, deadline=time.monotonic() + 60 * options.minutes) for job in planned]
-    status = jobs.run(planned, out, options.processes, Request(jobs=options.jobs, figures=options.figures))
-    if options.report and any(out.glob("papermill_runs/*/*.json")):
+    request = Request(jobs=options.jobs, figures=options.figures, trees=trees)
+    outcomes = jobs.run(planned, out, options.processes, request)
+    replayed = [
+        one.paths[0]
+        for one, job in zip(outcomes, planned, strict=True)
+        if job.profile == REFERENCE and not one.status
+    ]
+    if replayed:
+        _say_what_was_replayed(replayed)
+    whole_replay = options.profile == REFERENCE and not options.notebooks
+    if (options.report or whole_replay) and any(out.glob("papermill_runs/*/*.json")):
         _report([out], out / "report")
-    return status
+    return min((outcome.status for outcome in outcomes if outcome.status), default=0)
+
+
+def _prepare_to_record(options: argparse.Namespace) -> dict[str, str]:
+    """Points the run at the reference, and gives git's hashes of the code."""
+    own = options.p or options.y or options.seed or options.offline or options.out != Path()
+    if own or options.profile not in (None, "laptop"):
+        raise InputError("--record runs laptop as it is committed: no parameter, --seed, --offline or --out.")
+    if location.kind_of(location.choose(options.data, "laptop", offline=False)) == "sample":
+        raise InputError("--record needs real data, not the sample.")
+    trees = reference.clean_trees()
+    options.profile, options.out = "laptop", reference.root()
+    return trees
+
+
+def _say_what_was_replayed(notebooks: list[Path]) -> None:
+    from sentlab.report.headlines import for_terminal
+
+    print(f"\n{for_terminal([notebook.with_suffix('.json') for notebook in notebooks])}")
+    print(
+        "Nothing was trained: the trials were replayed from the evidence of a recorded run on real data.\n"
+        "To train them again, add --profile laptop, or PROFILE=laptop with make. --dry-run gives its cost.\n"
+    )
 
 
 def _sweep(options: argparse.Namespace) -> int:
@@ -157,21 +198,29 @@ def _sweep(options: argparse.Namespace) -> int:
 
 
 def _check(options: argparse.Namespace) -> int:
-    if (options.against and not options.run) or (options.data and not options.retrain):
-        raise InputError("--against goes with a RUN, and --data with --retrain.")
+    names, data = options.what, options.data
+    is_run = len(names) == 1 and (path(names[0]).is_dir() or options.against)
+    if options.against and not is_run:
+        raise InputError("--against goes with a RUN.")
+    if is_run and (data or options.retrain or options.accept):
+        raise InputError("A RUN is only compared: leave out --data, --retrain and --accept.")
+    if options.accept is not None and not (options.accept.strip() and data):
+        raise InputError("--accept takes a reason, and needs --data to show that the rows are the same.")
     from sentlab.runner import check
 
-    if options.run:
-        findings = check.fresh_run(options.run, options.against or reference.folder())
+    if is_run:
+        findings = check.fresh_run(path(names[0]), options.against or reference.folder())
+    elif options.retrain:
+        findings = check.retrained(options.retrain, names, data)
     else:
-        findings = check.retrained(options.retrain, options.data) if options.retrain else check.checkout()
+        findings = check.checkout(names, data, options.accept or "")
     return check.report(list(findings))
 
 
 def _export(options: argparse.Namespace) -> int:
     from sentlab.runner import export
 
-    return export.run(options.run, options.output)
+    return export.run(options.run, options.output, options.items)
 
 
 def _cache(options: argparse.Namespace) -> int:

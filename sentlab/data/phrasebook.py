@@ -87,14 +87,14 @@ def examples(language: str) -> list[str]:
 
 
 @cache
-def _meanings(split: str) -> list[Meaning]:
+def meanings(split: str) -> list[Meaning]:
     shuffled = random.Random(0).sample(MEANINGS, len(MEANINGS))
     return {"test": shuffled[:100], "validation": shuffled[100:150]}.get(split, shuffled[150:])
 
 
 def _inference(language: str, split: str) -> list[tuple[str, str, int]]:
     """The same sentence follows; the same deed by someone else may be so; another deed is taken to clash."""
-    rng, pool, made = random.Random(split), _meanings(split), []
+    rng, pool, made = random.Random(split), meanings(split), []
     for a in pool:
         choices = [
             [a],
@@ -122,6 +122,6 @@ def table(name: str, config: str, split: str) -> pd.DataFrame:
     if name == "parallel_tatoeba":  # like the real corpus, it holds test sentences, which must be removed
         return pd.DataFrame((say(m, "en"), say(m, language)) for m in MEANINGS)
     if name == "tatoeba":
-        return pd.DataFrame((say(m, language), say(m, "en")) for m in _meanings(split))
-    some = _meanings(split)[:150]  # no encoder may train on these
+        return pd.DataFrame((say(m, language), say(m, "en")) for m in meanings(split))
+    some = meanings(split)[:150]  # no encoder may train on these
     return pd.DataFrame((say(m, language), f"topic {m[1] // 2}") for m in some)

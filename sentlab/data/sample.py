@@ -93,9 +93,11 @@ def _topic(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
 
 
 def _paragraph(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
-    if rng.random() < 0.1:
-        return (f"= {scene.topic} =",)
-    return (" ".join(say(s, rng) for s in rng.choices([s for s in pool if s.topic == scene.topic], k=3)),)
+    """As in WikiText: an article's title, a section's heading, or sentences with a space before each stop."""
+    if (lot := rng.random()) < 0.3:
+        return (f"= {scene.topic} =" if lot < 0.07 else f"= = {scene.topic} = =",)
+    text = " ".join(say(s, rng) for s in rng.choices([s for s in pool if s.topic == scene.topic], k=3))
+    return (text.replace(".", " ."),)
 
 
 def _review(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
@@ -104,8 +106,10 @@ def _review(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
 
 
 def _choice(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
-    topics = rng.sample([scene.topic, *rng.sample([t for t in TOPICS if t != scene.topic], 3)], 4)
-    return say(scene, rng), "What is this about?", topics, "ABCD"[topics.index(scene.topic)]
+    """The right option words the question's scene anew."""
+    choices = rng.sample([scene, *rng.sample([s for s in pool if s.action != scene.action], 3)], 4)
+    options = [say(choice, rng) for choice in choices]
+    return say(scene, rng), say(scene, rng), options, "ABCD"[choices.index(scene)]
 
 
 def _span(scene: Scene, pool: list[Scene], rng: random.Random) -> Row:
@@ -131,14 +135,17 @@ MAKERS: dict[str, Callable[[Scene, list[Scene], random.Random], Row]] = {
 
 
 @cache
-def table(name: str, config: str, split: str) -> pd.DataFrame:
+def table(name: str, config: str, split: str, rows: int | None = None) -> pd.DataFrame:
     if like := CATALOGUE[name].like:
-        return table(like, CATALOGUE[like].config, split).set_axis(list(CATALOGUE[name].columns), axis=1)
+        return table(like, CATALOGUE[like].config, split, rows).set_axis(
+            list(CATALOGUE[name].columns), axis=1
+        )
     if name in phrasebook.CONFIGS:
         return phrasebook.table(name, config, split).set_axis(list(CATALOGUE[name].columns), axis=1)
     if name not in MAKERS:
         raise MissingData(f"The built-in sample has no stand-in for {name}. Use --data hub or a data folder.")
     rng, pool = random.Random(f"{name}/{config}/{split}"), scenes(split)
     pool = [scene for scene in pool if scene.topic in DOMAIN_TOPICS.get(name, TOPICS)]
-    made = [MAKERS[name](rng.choice(pool), pool, rng) for _ in range(2_000 if split == "train" else 160)]
+    rows = rows or (2_000 if split == "train" else 160)
+    made = [MAKERS[name](rng.choice(pool), pool, rng) for _ in range(rows)]
     return pd.DataFrame(made, columns=list(CATALOGUE[name].columns))

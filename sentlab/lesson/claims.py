@@ -4,6 +4,7 @@ from typing import Any
 
 from sentlab.lesson import show
 from sentlab.studies.registry import CLAIMS
+from sentlab.trials.attempts import Attempt
 from sentlab.trials.verdicts import FEWEST_SEEDS, REPRODUCED, Condition, deciding, verdict_of
 
 
@@ -60,7 +61,11 @@ def _line(condition: Condition) -> str:
 
 
 def announce(
-    claim: dict[str, Any], conditions: list[Condition], provided: Condition | None, earned: bool
+    claim: dict[str, Any],
+    conditions: list[Condition],
+    provided: Condition | None,
+    earlier: list[Attempt],
+    earned: bool,
 ) -> None:
     verdict = in_words(claim) if earned else "no verdict (stand-in data or models)"
     text, scale = show.literal(CLAIMS[claim["id"]]), show.literal(claim["scale"])
@@ -72,5 +77,23 @@ def announce(
         gate = f"Gate {passed}: {show.literal(provided.name)} is {provided.effect}, "
         gate += f"and a fair test needs more than {provided.above:,g}."
     seeds = "Nothing was trained." if claim["seeds"] is None else f"Fewest seeds of an arm: {claim['seeds']}."
-    blind = "" if claim["blind"] else " Not blind: the design was changed after its test scores were seen."
-    show.say("\n".join([*lines, f"- {gate} {seeds}{blind}"]))
+    lines.append(f"- {gate} {seeds}")
+    if earlier:
+        lines.append(f"- {_attempts(claim, earlier)}")
+    show.say("\n".join(lines))
+
+
+def _attempts(claim: dict[str, Any], earlier: list[Attempt]) -> str:
+    opening = f"This is attempt {claim['attempt']} at the claim"
+    if not claim["blind"]:
+        opening += ", and it is not blind: an earlier design was scored on the same data sets"
+    results = [
+        "attempt {} was {}, at {} [{}, {}] ({})".format(
+            number,
+            one["verdict"],
+            *map(_number, [one["effect"], *one["interval"]]),
+            show.literal(one["scale"]),
+        )
+        for number, one in enumerate(earlier, 1)
+    ]
+    return f"{opening}. By its own measure, {'; '.join(results)}."

@@ -17,17 +17,20 @@ from matplotlib.figure import Figure
 from lib.engine import processes
 from lib.engine.device import set_run_seed
 from lib.errors import InputError, MissingData
+from lib.folders.pretrained import locate
 from sentlab.data import location
 from sentlab.data.source import Data
 from sentlab.lesson import claims as verdicts
 from sentlab.lesson import discussion, plots, show
 from sentlab.lesson import offline as stand_ins
+from sentlab.lesson.history import ran_only_cells_of
 from sentlab.lesson.stopwatch import Stopwatch
 from sentlab.runner import record, reference
 from sentlab.runner.parameters import GPU, REFERENCE, SIZES, folder_name, for_profile, kind_of, one_of, typed
 from sentlab.runner.request import Request
 from sentlab.runner.seed import chosen_seed
-from sentlab.studies.registry import CLAIMS, NOT_BLIND, paper_effects
+from sentlab.studies.registry import CLAIMS, paper_effects
+from sentlab.trials import attempts
 from sentlab.trials.cache import Stages, peak_memory_mb
 from sentlab.trials.experiment import Experiments
 from sentlab.trials.fingerprint import fingerprint
@@ -84,7 +87,7 @@ class Run:
     keyable = False
 
     def __init__(self, notebook: str, profile: str | None, data: str | None, offline: bool) -> None:
-        """With no `profile`, it is `SENTLAB_PROFILE` or else quick."""
+        """With no `profile`, it is `SENTLAB_PROFILE` or else reference."""
         self.stages = stages = Stages()
         self._stopwatch = Stopwatch(lambda: stages.saved_seconds)
         processes.join()
@@ -94,7 +97,9 @@ class Run:
         self.notes: list[str] = []
         self._shown_in: dict[str, int] = {}  # for each note, the last execution of a cell that showed it
         self._gaps: dict[str, list[str]] = {}  # each experiment's notes on its missing trials
-        self.profile = self._choose_profile(notebook, profile or os.environ.get("SENTLAB_PROFILE") or "quick")
+        self.profile = self._choose_profile(
+            notebook, profile or os.environ.get("SENTLAB_PROFILE") or REFERENCE
+        )
         self.replay, self.offline = self.profile == REFERENCE, typed("offline", offline, "bool")
         where = location.choose(data, self.profile, self.offline)
         self.data = (_NoData if self.replay or self._request.survey else Data)(where)
@@ -106,7 +111,10 @@ class Run:
         self._models: list[str] = []
         self.real_models = True  # until `model` returns a stand-in
         self._figures: dict[str, bytes] = {}
-        self._experiments = Experiments(notebook, where, self.offline, self.replay, self._request, self.note)
+        self._experiments = Experiments(
+            notebook, where, self.offline, self.replay, self._request, self.parameters, self.note
+        )
+        self._checked = self.replay and not self._request.check and reference.is_as_checked()
         self._changes: dict[str, Any] = {"offline": "true"} if self.offline and not self.replay else {}
         if not self.replay and (self.data.kind == "sample") != (location.usual(self.profile) == "sample"):
             self._changes["data"] = "sample" if self.data.kind == "sample" else "real"
@@ -119,7 +127,8 @@ class Run:
         if reference.has_evidence(notebook, *self._request.runs.glob("laptop*")):
             self.note(
                 "This is a replay. Figures and verdicts are computed from the recorded evidence of a laptop "
-                "run on real data. Its trials are not run again, and timings are those of its machine."
+                "run on real data. Nothing is trained, and timings are those of that run's machine. The "
+                "profile laptop trains the trials again."
             )
             return REFERENCE
         self.note(
@@ -135,12 +144,19 @@ class Run:
     @property
     def is_reference(self) -> bool:
         """Whether the results are the committed reference's own, so that sentences about those hold."""
-        changed = set(self._changes) - {"experiments"}
-        return self.replay and not changed and not os.environ.get("SENTLAB_REFERENCE")
+        if os.environ.get("SENTLAB_REFERENCE") or self._is_resized:
+            return False
+        return self._request.record or (self.replay and not self._experiments.own)
+
+    @property
+    def _is_resized(self) -> bool:
+        return bool(set(self._changes) - {"experiments"})
 
     @property
     def _folder(self) -> str:
-        return folder_name(self.profile, self._changes)
+        if self._request.record:
+            return reference.folder().resolve().name
+        return reference.beside(self._request.runs, folder_name(self.profile, self._changes))
 
     def settings(self, **table: tuple[Any, ...]) -> SimpleNamespace:
         """Each setting is (the parameter, quick, laptop, paper, perhaps gpu). None follows the profile."""
@@ -192,7 +208,10 @@ class Run:
         folder = self._request.runs / self._folder / "evidence"
         self.notes[:] = earlier = [note for note in self.notes if note not in self._gaps.get(name, [])]
         with self._stopwatch.paused():  # the evidence knows what its trials cost
-            results = self._experiments.run(name, function, arms, seeds, folder, timed=timed, train=train)
+            trusted = self._checked and not self._is_resized and ran_only_cells_of(self._experiments.notebook)
+            results = self._experiments.run(
+                name, function, arms, seeds, folder, timed=timed, train=train, trusted=trusted
+            )
         self._gaps[name] = self.notes[len(earlier) :]
         if self.offline and not self.replay:
             self.note("Offline: a tiny random BERT stands in for every pretrained model.")
@@ -204,10 +223,17 @@ class Run:
 
     def model(self, name: str) -> str | Path:
         """The model to load: `name` or the data folder's copy of it, or offline a tiny random BERT."""
-        self._models.append(record.label(name))
-        if not self.offline and not self._request.survey:
+        self._models.append(label := record.label(name))
+        reason = "Offline" if self.offline or self._request.survey else ""
+        if not reason and self.replay and not self._is_resized:  # only Build it and Play will use it
+            try:
+                locate(self.data.model(name))
+            except InputError:
+                reason = f"{label} could not be downloaded"
+        if not reason:
             return self.data.model(name)
-        self.note(f"Offline: a tiny random BERT stands in for {record.label(name)}.")
+        unharmed = " The experiments' results and verdicts are still real." if self.replay else ""
+        self.note(f"{reason}: a tiny random BERT stands in for {label}.{unharmed}")
         self.real_models = False
         return stand_ins.tiny_bert()
 
@@ -249,6 +275,9 @@ class Run:
         self.metrics |= {f"{prefix}/{name}": round(float(value), 4) for name, value in values.items()}
 
     def figure(self, name: str, figure: Figure, caption: str) -> None:
+        if self._request.survey:  # nobody will look, and drawing takes longer than all else
+            plt.close(figure)
+            return
         if self._stand_ins:
             mark_as_trial_run(figure, self.data.kind == "sample")
         drawn = {kind: picture(figure, kind) for kind in {"png", *self._request.figures}}
@@ -276,16 +305,28 @@ class Run:
                 replace(c, paper=p) if c.paper is None else c for c, p in zip(given, papers, strict=True)
             ]
         outcome = {"id": claim, **verdicts.outcome(given, provided)}
-        outcome |= {"scale": scale, "blind": claim not in NOT_BLIND, "timing": timing}
+        outcome |= {"scale": scale, "timing": timing}
         self._effects[claim] = {c.name: round(c.effect.value, 4) for c in given}
+        earlier: list[attempts.Attempt] = []
         if not self._stand_ins:
+            read = {label.partition("/")[0] for label in self._sets()}
+            attempt, lesson = attempts.attempt_of(outcome, read), self._experiments.notebook
+            if self._request.record and not timing:  # which has no test set to spoil
+                attempts.enter(lesson, claim, attempt, self._request.trees)
+            earlier = attempts.before(
+                lesson, claim, bool(reference.other_parameters(lesson, self.parameters))
+            )
+            outcome |= {"attempt": len(earlier) + 1, "blind": attempts.is_blind(attempt, earlier)}
             self.claims[claim] = outcome
-        verdicts.announce(outcome, given, provided, earned=not self._stand_ins)
+        verdicts.announce(outcome, given, provided, earlier, earned=not self._stand_ins)
+
+    def _sets(self) -> dict[str, Any]:
+        facts = [trial.facts for some in self._experiments.used.values() for trial in some]
+        return self.data.used | {label: about for one in facts for label, about in one["data"].items()}
 
     def _record(self) -> dict[str, Any]:
         trials = [trial for some in self._experiments.used.values() for trial in some]
         facts = [trial.facts for trial in trials]
-        sets = self.data.used | {label: about for one in facts for label, about in one["data"].items()}
         source = facts[0]["source"] if self.replay and facts else self.data.kind
         seconds = self._stopwatch.seconds + _seconds_of(facts)
         memory = [one["peak_memory_mb"] * one["hardware"]["jobs"] for one in facts]
@@ -296,8 +337,9 @@ class Run:
             "replay": self.replay,
             "commit": record.commit(),
             "code": record.code(),
+            "trees": self._request.trees,
             "parameters": record.plain({name: record.label(x) for name, x in self.parameters.items()}),
-            "data": {"source": source, "sets": sets, "notes": self.notes},
+            "data": {"source": source, "sets": self._sets(), "notes": self.notes},
             "models": list(
                 dict.fromkeys([*(name for one in facts for name in one["models"]), *self._models])
             ),

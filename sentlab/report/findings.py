@@ -5,13 +5,13 @@ from typing import Any
 
 from sentlab.report.pooling import Outcome, pooled
 from sentlab.report.runs import Finished
-from sentlab.studies.registry import NOT_BLIND, paper_effects
+from sentlab.studies.registry import paper_effects
 from sentlab.trials.verdicts import FEWEST_SEEDS, INCONCLUSIVE, REPRODUCED, Condition, verdict_of
 
 NO_VERDICT = "no verdict"
 # What format 1's records don't say.
 UNTRAINED_IN_FORMAT_1 = {"S1", "S2", "S3", "F1", "F2"}
-NOT_BLIND_IN_FORMAT_1 = NOT_BLIND | {
+NOT_BLIND_IN_FORMAT_1 = {
     "S5",
     *(f"A{n}" for n in range(1, 10)),
     *(f"L{n}" for n in range(1, 7)),
@@ -28,6 +28,7 @@ class Finding:
     provided: Condition | None
     runs: list[Finished]
     blind: bool
+    attempt: int
 
     @property
     def verdict(self) -> str:
@@ -75,4 +76,5 @@ def finding(judged: list[Judged]) -> Finding:
         _condition([claim["provided"] for claim in claims]) if first.get("provided") else None,
         [run for run, _ in judged],
         all(claim.get("blind", name not in NOT_BLIND_IN_FORMAT_1) for claim in claims),
+        int(first.get("attempt", 1)),
     )

@@ -1,12 +1,15 @@
 """The tables of results in the README and docs, from the records: python -m sentlab.report.headlines"""
 
+import textwrap
 from pathlib import Path
+from types import ModuleType
 
 from sentlab.report import scores, wording
 from sentlab.report.findings import Finding
 from sentlab.report.markdown import replace_marked, table
 from sentlab.report.runs import Finished, find
 from sentlab.report.scoreboard import NOT_JUDGED, STANDINGS, Result, results, tally
+from sentlab.runner import record
 from sentlab.studies.registry import CLAIMS, PAPERS, STUDIES
 from sentlab.trials.verdicts import CONTRADICTED, INCONCLUSIVE, REPRODUCED, Condition
 
@@ -18,17 +21,37 @@ EARLIER = (
 Board = dict[str, list[Result]]
 
 
+def _headline(study: ModuleType, metrics: dict[tuple[str, str], dict[str, float]], board: Board) -> str:
+    """Empty if a run that it quotes is missing."""
+    effects = {claim: found[0].conditions[0].effect.value for claim, found in board.items() if found}
+    try:
+        return str(study.headline(metrics, effects))
+    except KeyError:
+        return ""
+
+
+def for_terminal(replays: list[Path]) -> str:
+    """The verdicts and the headline of each paper, from these records."""
+    runs = [Finished("laptop", path, record.read(path)) for path in replays]
+    board, metrics = results(runs), {("laptop", run.notebook[:2]): run.record["metrics"] for run in runs}
+    lines = []
+    for letter, study in zip(PAPERS, STUDIES.values(), strict=True):
+        counts = tally(board, letter)
+        if verdicts := ", ".join(f"{counts[name]} {name}" for name in VERDICTS if counts[name]):
+            lines.append(f"{study.PAPER}: {verdicts}.\n")
+            if headline := _headline(study, metrics, board):
+                sentence = f"{headline[0].upper()}{headline[1:]}."
+                lines.append(textwrap.fill(sentence, 100, initial_indent="  ", subsequent_indent="  ") + "\n")
+    return "".join(lines)
+
+
 def _headlines(runs: list[Finished], board: Board) -> str:
     metrics = {(run.label, run.notebook[:2]): run.record["metrics"] for run in runs}
-    effects = {claim: found[0].conditions[0].effect.value for claim, found in board.items() if found}
     counts = [tally(board, letter) for letter in PAPERS]
     columns = [name for name in STANDINGS if name in VERDICTS or any(count[name] for count in counts)]
     rows = []
     for count, (folder, study) in zip(counts, STUDIES.items(), strict=True):
-        try:
-            headline = study.headline(metrics, effects)
-        except KeyError:  # the run that it quotes is missing, which then shows as a change in the table
-            headline = ""
+        headline = _headline(study, metrics, board)
         rows.append((f"[{study.PAPER}](docs/{folder}.md)", *(count[name] for name in columns), headline))
     earlier = sum(any(one.earlier for result in found for one in result.each) for found in board.values())
     text = table(("paper", *columns, "on two CPU cores"), rows)
@@ -51,6 +74,8 @@ def _rows(found: Finding) -> list[list[str]]:
     remarks = [wording.verdict(found)]
     if not found.fair:
         remarks.append("gate not met")
+    if found.attempt > 1:
+        remarks.append(f"attempt {found.attempt}")
     if not found.blind:
         remarks.append("not blind")
     seeds = "†" if found.earlier else str(found.seeds or "nothing trained")

@@ -3,78 +3,115 @@
 import random
 import sys
 import tempfile
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from lib.errors import InputError
+from sentlab.data import location
 from sentlab.report import markdown
 from sentlab.report.headlines import tables
 from sentlab.runner import jobs, reference, stored
-from sentlab.runner.parameters import NOT_THE_DESIGN, REFERENCE
+from sentlab.runner.parameters import NOT_THE_DESIGN, REFERENCE, one_of
 from sentlab.runner.request import Request
-from sentlab.runner.survey import survey
+from sentlab.runner.survey import Survey, survey
 from sentlab.trials import drift, evidence
-from sentlab.trials.drift import DIFFERS, OK, REMARK, STALE, Finding
+from sentlab.trials.drift import ACCEPTED, DIFFERS, OK, REMARK, STALE, Finding
+from sentlab.trials.place import cache_folder
 
 MACHINE = ("processor", "instructions", "device", "precision", "threads")
+UNSEEN = (
+    "not seen without --data: whether the data sets are the recorded ones, and any change to the rows that "
+    "shows only at full size"
+)
 
 
 def _notebook(name: str) -> str:
     """The copy beside the reference's papermill_runs/ if there is one, as in a folder of one's own."""
-    root = reference.folder().absolute().parents[1]
-    copies = (folder / f"{name}.ipynb" for folder in (root / "notebooks", root))
+    copies = (folder / f"{name}.ipynb" for folder in (reference.root() / "notebooks", reference.root()))
     return str(next((path for path in copies if path.is_file()), name))
 
 
-def _by_reason(arms: dict[str, str]) -> str:
+def _chosen(names: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """The reference's records of these notebooks, or of all."""
+    committed = stored.records(reference.folder())
+    if folders := [name for name in names if Path(name).suffix != ".ipynb" and len(Path(name).parts) > 1]:
+        raise InputError(f"There is no folder {folders[0]!r}.")
+    stems = [name if name in committed else jobs.find(name).stem for name in names]
+    return {name: committed[one_of(name, committed, "recorded notebook")] for name in stems} or committed
+
+
+def _by_reason(arms: list[dict[str, Any]], key: str) -> str:
     """The arms are quoted, since a name may hold a comma."""
-    return "; ".join(
-        ", ".join(f'"{arm}"' for arm in arms if arms[arm] == why) + f": {why}"
-        for why in dict.fromkeys(arms.values())
-    )
+    parts = []
+    for reason in dict.fromkeys(arm[key] for arm in arms):
+        names = ", ".join(f'"{arm["arm"]}"' for arm in arms if arm[key] == reason)
+        parts.append(f"{names}: {reason}")
+    return "; ".join(parts)
 
 
-def _replay(name: str, committed: dict[str, Any]) -> Iterator[Finding]:
-    print(f"Replaying {name}", file=sys.stderr, flush=True)
-    stored.trials_of(reference.folder(), committed)  # damage is bad input, not drift
-    (job,) = jobs.plan([_notebook(name)], REFERENCE, {}, "sample", offline=True, seed=0)
-    found = survey(job, probe=True)
-    stale: dict[str, dict[str, str]] = {}
-    for trial in (trial for trial in found.trials if trial["missing"]):
-        stale.setdefault(trial["experiment"], {})[trial["arm"]] = trial["missing"]
-    for experiment, arms in stale.items():
-        yield Finding(name, experiment, STALE, _by_reason(arms))
-    if not stale and found.trials:
-        experiments = dict.fromkeys(trial["experiment"] for trial in found.trials)
-        yield Finding(name, "trials", OK, f"{len(found.trials)} in {', '.join(experiments)}")
-    notes = found.record["data"]["notes"] if found.record else []
-    yield from (
-        Finding(name, "sections", REMARK, note) for note in notes if note.startswith(reference.LEFT_OUT)
-    )
+def _findings(name: str, found: Survey, committed: dict[str, Any]) -> Iterator[Finding]:
+    experiments = list(dict.fromkeys(arm["experiment"] for arm in found.arms))
+    for experiment in experiments:
+        arms = [arm for arm in found.arms if arm["experiment"] == experiment]
+        if carried := [arm for arm in arms if arm["carried"]]:
+            yield Finding(name, experiment, ACCEPTED, _by_reason(carried, "carried"))
+        if stale := [arm for arm in arms if arm["missing"]]:
+            yield Finding(name, experiment, STALE, _by_reason(stale, "why"))
+    if found.arms and not any(arm["missing"] for arm in found.arms):
+        count = sum(arm["done"] for arm in found.arms)
+        yield Finding(name, "trials", OK, f"{count} in {', '.join(experiments)}")
+    if unseen := sorted({model for arm in found.arms for model in arm["unseen_models"]}):
+        yield Finding(name, "models", REMARK, f"not seen, with no network and no copy: {', '.join(unseen)}")
+    for note in found.record["data"]["notes"] if found.record else []:
+        if note.startswith(reference.LEFT_OUT):
+            yield Finding(name, "sections", REMARK, note)
     if found.record is None:
         yield Finding(name, "replay", DIFFERS, found.failure)
     elif moved := list(drift.replayed(found.record, committed)):
-        yield Finding(name, "replay", DIFFERS, moved[0] + f"; and {len(moved) - 1} more" * (len(moved) > 1))
+        more = f"; and {len(moved) - 1} more" if len(moved) > 1 else ""
+        yield Finding(name, "replay", DIFFERS, moved[0] + more)
     else:
         counts = f"{len(committed['metrics'])} figures and {len(committed['claims'])} verdicts as recorded"
         yield Finding(name, "replay", OK, counts)
 
 
-def checkout() -> Iterator[Finding]:
-    committed = stored.records(reference.folder())
-    for name, result in committed.items():
-        if result.get("trials"):
-            yield from _replay(name, result)
-    if without := [name for name, result in committed.items() if not result.get("trials")]:
+def checkout(names: Sequence[str], data: str | None, accept: str = "") -> Iterator[Finding]:
+    """With `data`, the rows are verified too. `accept` is the reason to carry evidence across an edit."""
+    if data and location.kind_of(location.resolve(data)) == "sample":
+        raise InputError("The rows can be verified only on real data: give hub or a data folder.")
+    committed = _chosen(names)
+    recorded = [name for name, result in committed.items() if result.get("trials")]
+    planned = []
+    for name in recorded:
+        stored.trials_of(reference.folder(), committed[name])  # damage is bad input, not drift
+        planned += jobs.plan([_notebook(name)], REFERENCE, {}, data or "sample", offline=False, seed=0)
+    request = Request(check=True, check_rows=bool(data), accept=accept)
+    with tempfile.TemporaryDirectory(prefix="sentlab-") as scratch:
+
+        def replay(job: jobs.Job) -> Survey:
+            print(f"Checking {job.notebook.stem}\n", end="", file=sys.stderr, flush=True)
+            return survey(job, request, cache_folder() if accept else Path(scratch))
+
+        surveys = jobs.side_by_side(replay, planned)
+    for name, found in zip(recorded, surveys, strict=True):
+        yield from _findings(name, found, committed[name])
+    if without := [name for name in committed if name not in recorded]:
         yield Finding(", ".join(name.partition("_")[0] for name in without), "", REMARK, "no evidence yet")
-    root = reference.PACKAGE.parent
-    if (root / "docs").is_dir() and reference.folder().absolute().parents[1] == root:
-        pages = [page for page, blocks in tables(root).items() if markdown.outdated(page, blocks)]
-        names = ", ".join(page.relative_to(root).as_posix() for page in pages)
-        detail = f"{names}: run python -m sentlab.report.headlines" if pages else "as the records give them"
-        yield Finding("docs", "tables", DIFFERS if pages else OK, detail)
+    if not data:
+        yield Finding("all", "rows", REMARK, UNSEEN)
+    if not names and reference.root() == reference.PACKAGE.resolve().parent:
+        yield _docs(reference.root())
+
+
+def _docs(root: Path) -> Finding:
+    pages = [page for page, blocks in tables(root).items() if markdown.outdated(page, blocks)]
+    if not pages:
+        return Finding("docs", "tables", OK, "as the records give them")
+    names = ", ".join(page.relative_to(root).as_posix() for page in pages)
+    return Finding("docs", "tables", DIFFERS, f"{names}: run python -m sentlab.report.headlines")
 
 
 def fresh_run(run: Path, against: Path) -> Iterator[Finding]:
@@ -108,9 +145,10 @@ def _is_trial_run(result: dict[str, Any]) -> bool:
     return bool(offline or result["data"].get("source") == "sample")
 
 
-def retrained(count: int, data: str | None) -> Iterator[Finding]:
+def retrained(count: int, names: Sequence[str], data: str | None) -> Iterator[Finding]:
     """From an empty cache. Trials that only time something are not drawn."""
-    committed = stored.trials(reference.folder())
+    results = _chosen(names).values()
+    committed = [trial for result in results for trial in stored.trials_of(reference.folder(), result)]
     if not (scored := [trial for trial in committed if trial.facts["sets"]]):
         raise InputError(f"{reference.folder()} holds no evidence with scores.")
     drawn = random.sample(scored, min(count, len(scored)))
@@ -150,14 +188,16 @@ def _held_against(new: evidence.Evidence, old: evidence.Evidence, others: list[e
 
 def report(findings: list[Finding]) -> int:
     """A Markdown table, for a terminal or a pull request."""
-    rows = [
-        [*finding[:2], finding.result if finding.result in (OK, REMARK) else f"**{finding.result}**", detail]
-        for finding in findings
-        for detail in [" ".join(finding.detail.split())[:300]]
-    ]
+    rows = []
+    for where, what, result, detail in findings:
+        marked = f"**{result}**" if result in (DIFFERS, STALE) else result
+        rows.append([where, what, marked, textwrap.shorten(detail, 400, placeholder=" ...")])
     print(markdown.table(("where", "what", "result", "detail"), rows))
     failed = sum(finding.result in (DIFFERS, STALE) for finding in findings)
     print(f"\n{failed} of these do not hold." if failed else "\nAll holds.")
     if any(finding.result == STALE for finding in findings):
-        print("If the change is meant, run that notebook under laptop: only its stale trials are run again.")
+        print(
+            "If the edit changes nothing, `sentlab check --accept REASON --data D` keeps the evidence.\n"
+            "If the change is meant, commit it, and `sentlab run NOTEBOOK --record` trains the stale trials."
+        )
     return int(failed > 0)

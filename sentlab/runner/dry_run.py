@@ -7,9 +7,10 @@ from huggingface_hub import try_to_load_from_cache
 
 from sentlab.data.models import DOWNLOAD_MB, MINILM, TINY
 from sentlab.report.markdown import table
-from sentlab.runner import record, reference
+from sentlab.runner import reference
 from sentlab.runner.jobs import Job
 from sentlab.runner.parameters import REFERENCE
+from sentlab.runner.request import Request
 from sentlab.runner.survey import survey
 
 
@@ -34,27 +35,24 @@ def _downloads(job: Job, known: dict[str, Any]) -> str:
         and not isinstance(try_to_load_from_cache(name, "model.safetensors"), str)
     ]
     sets = dict.fromkeys(label.partition("/")[0] for label in known.get("data", {}).get("sets", {}))
-    data = [f"the data sets {', '.join(sets)}, unless cached"] * (
-        job.data == "hub" and job.profile != REFERENCE
-    )
-    return "; ".join([*models, *data]) or "none"
+    if job.data == "hub" and job.profile != REFERENCE:
+        models.append(f"the data sets {', '.join(sets)}, unless cached")
+    return "; ".join(models) or "none"
 
 
 def _row(job: Job, out: Path) -> list[str]:
-    name, path = job.notebook.stem, reference.folder() / f"{job.notebook.stem}.json"
-    known = record.read(path) if path.exists() else {}
+    name, known = job.notebook.stem, reference.record_of(job.notebook.stem)
     # The reference says what its own sizes cost, and no others.
     sizes = set(job.parameters) - {"profile", "offline", "experiments", "seeds"}
     like_it = job.profile == "laptop" and not sizes and not job.parameters.get("offline")
     memory = f"{known['peak_memory_mb'] / 1024:.1f} GB" if like_it and known else "unknown"
-    if job.lacks_evidence(out):
-        return [name, "no evidence yet", "skipped", "", "none"]
     if "run.trials(" not in job.notebook.read_text(encoding="utf-8"):
         time = f"{_minutes(known['seconds'])}, less what is cached" if like_it and known else "unknown"
         return [name, "it has no trials", time, memory, _downloads(job, known)]
-    found = survey(job, out)
-    missing = [trial["seconds"] for trial in found.trials if trial["missing"]]
-    done = f"{len(found.trials) - len(missing)} of {len(found.trials)} trials"
+    found = survey(job, Request(out=str(out.resolve())))
+    missing = [arm["seconds"] for arm in found.arms for _ in range(arm["missing"])]
+    finished = sum(arm["done"] for arm in found.arms)
+    done = f"{finished} of {finished + len(missing)} trials"
     time = _minutes(sum(missing)) if (like_it and None not in missing) or not missing else "unknown"
     if found.record is None:
         done, time = f"{done}, up to where it stopped: {found.failure:.120}", "unknown"

@@ -26,18 +26,23 @@ def _write(table: pd.DataFrame, path: Path) -> None:
     table.assign(**texts).to_csv(path, index=False, quoting=csv.QUOTE_MINIMAL)
 
 
-def run(folder: Path, out: Path) -> int:
+def _rows(trials: list[evidence.Evidence], items: bool) -> pd.DataFrame:
+    parts = [
+        trial.rows[(trial.rows["kind"] == evidence.ITEM) == items].assign(**{k: trial.facts[k] for k in WHO})
+        for trial in trials
+    ]
+    return pd.concat(parts).astype({"seed": "Int64", "group": "Int64"})
+
+
+def run(folder: Path, out: Path, with_items: bool = False) -> int:
     if not (trials := stored.trials(folder)):
         raise InputError(f"{folder} holds no evidence. Its scores are in each record's metrics.")
     require_replaceable(out, KIND, "-o")
-    rows = pd.concat(trial.rows.assign(**{key: trial.facts[key] for key in WHO}) for trial in trials)
-    rows = rows.astype({"seed": "Int64", "group": "Int64"})
-    items = rows[rows["kind"] == evidence.ITEM].rename(columns={"name": "set", "position": "item"})
-    tables = {
-        "scores": scores_of(trials).drop(columns="split"),
-        "items": items[[*WHO, "set", "item", "value", "gold", "group"]],
-        "series": rows[rows["kind"] != evidence.ITEM][[*WHO, "kind", "name", "position", "value"]],
-    }
+    tables = {"scores": scores_of(trials).drop(columns="split")}
+    if with_items:
+        items = _rows(trials, items=True).rename(columns={"name": "set", "position": "item"})
+        tables["items"] = items[[*WHO, "set", "item", "value", "gold", "group"]]
+    tables["series"] = _rows(trials, items=False)[[*WHO, "kind", "name", "position", "value"]]
 
     def write(root: Path) -> None:
         for name, table in tables.items():

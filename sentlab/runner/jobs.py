@@ -3,15 +3,20 @@
 import io
 import math
 import os
+import re
 import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import psutil
 
 from lib import launch
 from lib.errors import InputError
@@ -22,8 +27,12 @@ from sentlab.runner.helpers import helpers
 from sentlab.runner.parameters import REFERENCE, declared, folder_name, one_of, typed
 from sentlab.runner.request import Request
 from sentlab.runner.seed import VARIABLE as SEED
+from sentlab.runner.sources import read_cells
 
+T = TypeVar("T")
 OUT_OF_TIME = 3  # the exit status
+NO_EVIDENCE = "It has no evidence to replay, so it runs under quick: tiny models on a built-in sample."
+REPLAY_MEMORY = 2 * 2**30  # bytes, at most, for one kernel that trains nothing
 
 
 @dataclass
@@ -35,18 +44,13 @@ class Job:
     seed: int | None = None
     environment: dict[str, str] = field(default_factory=dict)
     deadline: float = math.inf  # by time.monotonic
+    remark: str = ""
 
     @property
     def folder(self) -> Path:
         """Where the kernel works: beside a reader's notebook, as in JupyterLab, but never inside sentlab."""
         ours = self.notebook.resolve() in map(Path.resolve, lessons().values())
         return Path.cwd() if ours else self.notebook.parent.resolve()
-
-    def lacks_evidence(self, out: Path) -> bool:
-        """One of the lessons, to be replayed, with nothing to replay."""
-        if self.profile != REFERENCE or self.notebook not in lessons().values():
-            return False
-        return not reference.has_evidence(self.notebook.stem, *out.glob("papermill_runs/laptop*"))
 
 
 @dataclass
@@ -85,6 +89,7 @@ def plan(
     data: str | None,
     offline: bool,
     seed: int | None = None,
+    out: Path = Path(),
 ) -> list[Job]:
     """Everything that can be refused without starting a kernel is refused here."""
     notebooks = {path: declared(path) for path in map(find, names or list(lessons()))}
@@ -96,18 +101,22 @@ def plan(
         if name in ("profile", "data", "offline"):
             raise InputError(f"Set {name} with --{name}, not as a parameter.")
         one_of(name, dict.fromkeys(known for cell in notebooks.values() for known in cell), "parameter")
-    data = location.choose(data, profile, offline)
-    values = given | {"profile": profile, "offline": offline}
-    return [
-        Job(
-            path,
-            profile,
-            {name: typed(name, value, cell[name].kind) for name, value in values.items() if name in cell},
-            data,
-            seed,
-        )
-        for path, cell in notebooks.items()
-    ]
+    planned = []
+    for path, cell in notebooks.items():
+        chosen, remark = profile, ""
+        if profile == REFERENCE and not _has_evidence(path, out):
+            chosen, remark = "quick", NO_EVIDENCE
+        values = given | {"profile": chosen, "offline": offline}
+        values = {name: typed(name, value, cell[name].kind) for name, value in values.items() if name in cell}
+        planned.append(Job(path, chosen, values, location.choose(data, chosen, offline), seed, remark=remark))
+    return planned
+
+
+def _has_evidence(notebook: Path, out: Path) -> bool:
+    """Under the name that it gives to `Run`, so that a lesson's copy finds the lesson's."""
+    code = "\n".join(cell["source"] for cell in read_cells(notebook) if cell["kind"] == "code")
+    named = re.search(r"""\bRun\(\s*["']([^"']+)""", code)
+    return reference.has_evidence(named[1] if named else notebook.stem, *out.glob("papermill_runs/laptop*"))
 
 
 def _publish(job: Job, staging: Path, executed: Path, out: Path, seconds: float) -> Outcome:
@@ -117,7 +126,7 @@ def _publish(job: Job, staging: Path, executed: Path, out: Path, seconds: float)
         folder, result = records[0].parent.name, record.read(records[0])
     else:  # a reader's own notebook, which made no record
         changes = {key: value for key, value in job.parameters.items() if key not in ("profile", "offline")}
-        folder = folder_name(job.profile, changes)
+        folder = reference.beside(out / "papermill_runs", folder_name(job.profile, changes))
         result = {
             "format": record.FORMAT,
             "notebook": name,
@@ -148,15 +157,13 @@ def _failure_path(job: Job, out: Path) -> Path:
 
 
 def run_one(job: Job, out: Path, request: Request, processes: int = 1, quiet: bool = False) -> Outcome:
-    from sentlab.runner.kernel import NotebookFailed, execute
+    from sentlab.runner.kernel import INTERRUPTED, NotebookFailed, execute
 
     name, began = job.notebook.stem, time.perf_counter()
-    if job.lacks_evidence(out):
-        return Outcome(name, 0, "no evidence yet", [])
     if time.monotonic() >= job.deadline:
         return Outcome(name, 0, "out of time: not begun", [], OUT_OF_TIME)
-    say = partial(print, file=io.StringIO() if quiet else sys.stderr, flush=True)
-    say(f"{name} ({job.profile})")
+    say = partial(print, file=io.StringIO() if request.survey else sys.stderr, flush=True)
+    say(f"{name} ({job.profile}) {job.remark}".strip() + "\n", end="")
     with tempfile.TemporaryDirectory(prefix="sentlab-") as scratch:
         executed = Path(scratch, "notebook.ipynb")
         # Paths travel in the environment: as parameters they would be saved in the notebook.
@@ -175,8 +182,12 @@ def run_one(job: Job, out: Path, request: Request, processes: int = 1, quiet: bo
         parameters = workplace.parameters_from(job.folder, job.parameters)
         try:
             with helpers(processes, environment, job.folder) as first:
-                execute(job.notebook, executed, parameters, first, quiet, job.folder, job.deadline)
+                execute(
+                    job.notebook, executed, parameters, first, quiet, job.folder, job.deadline, request.check
+                )
         except NotebookFailed as failure:
+            if INTERRUPTED.is_set():
+                raise KeyboardInterrupt from None
             if time.monotonic() >= job.deadline:
                 say(f"sentlab: {name} was stopped at the time limit. Run the same command to continue.")
                 return Outcome(name, time.perf_counter() - began, "out of time", [], OUT_OF_TIME)
@@ -193,7 +204,29 @@ def run_one(job: Job, out: Path, request: Request, processes: int = 1, quiet: bo
                 2 if failure.bad_input else 1,
                 str(failure),
             )
-        return _publish(job, Path(scratch), executed, out, time.perf_counter() - began)
+        outcome = _publish(job, Path(scratch), executed, out, time.perf_counter() - began)
+    if request.record:
+        reference.prune(name, reference.trials(name))
+    return outcome
+
+
+def side_by_side(work: Callable[[Job], T], jobs: Sequence[Job], most: int | None = None) -> list[T]:
+    """For replays, each of which keeps only one core busy. The results are in the order of `jobs`."""
+    from sentlab.runner.kernel import INTERRUPTED
+
+    cores = len(psutil.Process().cpu_affinity()) if sys.platform == "linux" else psutil.cpu_count() or 1
+    room = max(1, psutil.virtual_memory().available // REPLAY_MEMORY)
+    alone = [replace(job, environment={"OMP_NUM_THREADS": "1"} | job.environment) for job in jobs]
+    longest_first = sorted(range(len(jobs)), key=lambda at: -len(reference.trials(jobs[at].notebook.stem)))
+    with ThreadPoolExecutor(most or min(cores, room)) as pool:
+        results = {at: pool.submit(work, alone[at]) for at in longest_first}
+        try:
+            return [results[at].result() for at in range(len(jobs))]
+        except BaseException:
+            INTERRUPTED.set()
+            pool.shutdown(cancel_futures=True)
+            INTERRUPTED.clear()
+            raise
 
 
 def require_writable(out: Path) -> None:
@@ -205,12 +238,16 @@ def require_writable(out: Path) -> None:
         raise InputError(f"Results can't be written under {out}: {error.strerror}.") from None
 
 
-def run(jobs: list[Job], out: Path, processes: int = 1, request: Request | None = None) -> int:
-    """Run every job, even after a failure, print the table and return the exit status."""
+def run(jobs: list[Job], out: Path, processes: int = 1, request: Request | None = None) -> list[Outcome]:
+    """Run every job, even after a failure, and print the table."""
     if launch.count() > 1 and (processes > 1 or len(jobs) > 1):
         raise InputError("Under torchrun or accelerate launch, name one notebook and leave out --processes.")
     require_writable(out)
-    outcomes = [run_one(job, out, request or Request(), processes) for job in jobs]
+    request = request or Request()
+    if len(jobs) > 1 and processes == 1 and all(job.profile == REFERENCE for job in jobs):
+        outcomes = side_by_side(partial(run_one, out=out, request=request, quiet=True), jobs, request.jobs)
+    else:
+        outcomes = [run_one(job, out, request, processes) for job in jobs]
     table = [("notebook", "time", "verdicts", "output")]
     table += [
         (
@@ -223,4 +260,4 @@ def run(jobs: list[Job], out: Path, processes: int = 1, request: Request | None 
     ]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     print("\n" + "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table))
-    return min((outcome.status for outcome in outcomes if outcome.status), default=0)
+    return outcomes

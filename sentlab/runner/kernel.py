@@ -5,6 +5,7 @@ import logging
 import math
 import re
 import sys
+import threading
 import time
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ from sentlab.runner.sources import INJECTED, tags
 # fault the same memory in again at every step. Other C libraries ignore these settings.
 KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**30)}
 TIME_TO_SAVE = 15  # seconds, before an interrupt is repeated
+INTERRUPTED = threading.Event()  # passes Ctrl-C on to the kernels that other threads look after
 
 
 class NotebookFailed(Exception):
@@ -41,19 +43,20 @@ def _manager(environment: dict[str, str], folder: Path, deadline: float) -> type
         def kernel_spec(self) -> KernelSpec:
             launch = ["-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=CRITICAL"]
             # Modules in the caller's folder can be imported too, after those in the kernel's.
-            launch += ["-c", f"__import__('sys').path.append({str(Path.cwd())!r})"] * (folder != Path.cwd())
+            if folder != Path.cwd():
+                launch += ["-c", f"__import__('sys').path.append({str(Path.cwd())!r})"]
             return KernelSpec(argv=[sys.executable, *launch], language="python")
 
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
             await super().start_kernel(
                 **options | {"env": KEEP_FREED_MEMORY | environment, "cwd": str(folder)}
             )
-            if deadline < math.inf:
-                self.timer = asyncio.create_task(self._stop_in_time())
+            self.timer = asyncio.create_task(self._stop_in_time())
 
         async def _stop_in_time(self) -> None:
             """As Ctrl-C would, so that training saves a checkpoint. A kernel between two cells ignores it."""
-            await asyncio.sleep(deadline - time.monotonic())
+            while time.monotonic() < deadline and not INTERRUPTED.is_set():
+                await asyncio.sleep(0.2)
             while self.has_kernel and not self.shutting_down:
                 await self.interrupt_kernel()
                 await asyncio.sleep(TIME_TO_SAVE)
@@ -92,8 +95,12 @@ def execute(
     quiet: bool = False,
     folder: Path | None = None,
     deadline: float = math.inf,
+    keep_going: bool = False,
 ) -> None:
-    """Run `source` in `folder` and save it as `target`, whether it succeeds or raises `NotebookFailed`."""
+    """Run `source` in `folder` and save it as `target`, whether it succeeds or raises `NotebookFailed`.
+
+    With `keep_going`, the cells after a failed one are run too.
+    """
     # papermill reads braces in a path as a template, so it only sees copies under a plain name.
     nbformat.write(_with_parameters(source, parameters), target)
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
@@ -105,6 +112,7 @@ def execute(
             kernel_name="python3",
             language="python",
             progress_bar=False,
+            allow_errors=keep_going,
             kernel_manager_class=_manager(environment, folder or Path.cwd(), deadline),
             on_cell_start=None if quiet else _announce,
         )
@@ -129,17 +137,16 @@ def _raise_if_failed(notebook: Any, crash: str | None) -> None:
         for cell in notebook.cells
         if cell.cell_type == "code" and cell.metadata.get("papermill", {}).get("start_time")
     ]
-    if not started:
-        if crash:
-            raise NotebookFailed(crash)
-        return
-    cell = started[-1]
-    first_line = cell.source.strip().partition("\n")[0]
-    place = f"code cell {len(started)} ({first_line:.60})"
+    for number, cell in enumerate(started, 1):
+        first_line = cell.source.strip().partition("\n")[0]
+        place = f"code cell {number} ({first_line:.60})"
+        # Under %%capture or %run, the kernel shows an error and yet reports that the cell went well.
+        errors = [output for output in cell.outputs if output.output_type == "error"]
+        if (errors and "raises-exception" not in tags(cell)) or cell.metadata.papermill.get("exception"):
+            error: dict[str, str] = errors[0] if errors else {}
+            if error.get("ename") in ("InputError", "MissingData", "NoEvidence"):
+                raise NotebookFailed(error["evalue"], bad_input=True)
+            if errors or not crash:
+                raise NotebookFailed(f"{place}: {error.get('ename', 'Error')}: {error.get('evalue', '')}")
     if crash:
-        raise NotebookFailed(f"{place}: {crash}")
-    if cell.metadata.papermill.get("exception"):
-        error: dict[str, str] = next((output for output in cell.outputs if output.output_type == "error"), {})
-        if error.get("ename") in ("InputError", "MissingData", "NoEvidence"):
-            raise NotebookFailed(error["evalue"], bad_input=True)
-        raise NotebookFailed(f"{place}: {error.get('ename', 'Error')}: {error.get('evalue', '')}")
+        raise NotebookFailed(f"{place}: {crash}" if started else crash)

@@ -19,7 +19,13 @@ PROFILES = ("quick", "laptop", "paper")  # the sizes, in the order of a notebook
 GPU = "gpu"  # a fourth size, which a table may add at the end. Where it does not, `laptop`'s holds
 SIZES = (*PROFILES, GPU)
 REFERENCE = "reference"  # `laptop`, replayed from its evidence
-NOT_THE_DESIGN = ("seed", "seeds", "baseline_seeds", "experiments")  # they leave each trial as it is
+NOT_THE_DESIGN = (
+    "seed",
+    "seeds",
+    "baseline_seeds",
+    "study_seeds",
+    "experiments",
+)  # each trial stays as it is
 
 
 @dataclass(frozen=True)

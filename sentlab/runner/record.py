@@ -140,6 +140,7 @@ def _complete(record: dict[str, Any]) -> None:
             numbers += [low, high, condition["effect"], condition["above"], condition.get("seed_error", 0)]
             low, high = condition.get("item_interval") or (0, 0)
             numbers += [low, high, *(condition.get(name) or 0 for name in ("seeds", "paper"))]
+            numbers.append(claim.get("attempt", 1))
             numbers += [len(text) for text in (claim["id"], claim["scale"], condition["name"])]
         if not claim["conditions"]:
             raise ValueError(f"{claim['id']} has no conditions")

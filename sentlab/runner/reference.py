@@ -1,12 +1,19 @@
-"""Where the committed `laptop` run lies, and which notebooks have evidence in it."""
+"""Where the committed `laptop` run lies, and what it holds. Only `--record` and `--accept` write there."""
 
 import os
+import shutil
+import subprocess
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
+from lib.errors import InputError
 from sentlab.runner import record
+from sentlab.runner.parameters import NOT_THE_DESIGN
 
 PACKAGE = Path(__file__).parents[1]
 LEFT_OUT = "Sections with no evidence yet, left out"
+CODE = ("lib", "sentlab", "notebooks")
 
 
 def folder() -> Path:
@@ -17,20 +24,84 @@ def folder() -> Path:
     return packaged if packaged.is_dir() else PACKAGE.parent / "papermill_runs" / "laptop"
 
 
+def is_at(run: Path) -> bool:
+    return run.resolve() == folder().resolve()
+
+
+def beside(runs: Path, name: str) -> str:
+    """The name of a run's folder, changed if it would be the reference's."""
+    return f"{name}_mine" if is_at(runs / name) else name
+
+
+def is_as_checked() -> bool:
+    """Whether this is a release or a commit, whose code CI has held against its own reference."""
+    if os.environ.get("SENTLAB_REFERENCE"):
+        return False
+    return (PACKAGE / "reference").is_dir() or not (record.commit() or "+").endswith("+")
+
+
 def has_evidence(notebook: str, *others: Path) -> bool:
     return any(any(Path(run, "evidence", notebook).glob("*/*.parquet")) for run in (folder(), *others))
 
 
+def record_of(notebook: str) -> dict[str, Any]:
+    """Empty if there is none."""
+    path = folder() / f"{notebook}.json"
+    return record.read(path) if path.exists() else {}
+
+
+def trials(notebook: str) -> list[str]:
+    return list(record_of(notebook).get("trials", []))
+
+
 def has_read(notebook: str, name: str) -> bool:
     """Whether the notebook's committed run read this data set."""
-    path = folder() / f"{notebook}.json"
-    return path.exists() and any(label.startswith(f"{name}/") for label in record.read(path)["data"]["sets"])
+    return any(label.startswith(f"{name}/") for label in record_of(notebook).get("data", {}).get("sets", {}))
 
 
 def sections_without_evidence(notebook: str, sections: set[str]) -> set[str]:
-    path = folder() / f"{notebook}.json"
-    return (
-        sections - set(record.read(path)["parameters"].get("experiments", sections))
-        if path.exists()
-        else set()
-    )
+    return sections - set(record_of(notebook).get("parameters", {}).get("experiments", sections))
+
+
+def other_parameters(notebook: str, parameters: Mapping[str, Any]) -> list[str]:
+    """Those that make a run another design than the reference's."""
+    recorded = record_of(notebook).get("parameters", {})
+    given = record.plain({name: record.label(value) for name, value in parameters.items()})
+    names = [name for name in given if name not in (*NOT_THE_DESIGN, "offline")]
+    return [name for name in names if recorded.get(name, given[name]) != given[name]]
+
+
+def root() -> Path:
+    """The folder that holds the reference's papermill_runs/ and figures/."""
+    return folder().resolve().parents[1]
+
+
+def clean_trees() -> dict[str, str]:
+    """Git's hashes of the code that is about to be recorded. Unlike a commit's, they survive a rebase."""
+
+    def git(*words: str) -> list[str]:
+        done = subprocess.run(["git", "-C", root(), *words], capture_output=True, text=True)
+        if done.returncode:
+            raise InputError(
+                f"--record needs the reference to be in a git repository with a commit: {root()}."
+            )
+        return done.stdout.splitlines()
+
+    if not shutil.which("git") or folder().resolve().parent.name != "papermill_runs":
+        raise InputError("--record needs git, and a reference in a checkout's papermill_runs/.")
+    if changed := git("status", "--porcelain", "--", ".", ":!papermill_runs", ":!figures"):
+        raise InputError(
+            f"--record needs a clean tree, so commit the design first: {changed[0][3:]} differs."
+        )
+    trees = {name: about.split()[2] for about, name in (line.split("\t") for line in git("ls-tree", "HEAD"))}
+    return {name: trees[name] for name in CODE if name in trees} or {".": git("rev-parse", "HEAD:./")[0]}
+
+
+def prune(notebook: str, current: list[str]) -> None:
+    """Remove the trials that a newly recorded run has replaced, and their designs."""
+    evidence = folder() / "evidence"
+    for lesson in {file.partition("/")[0] for file in current} or {notebook}:
+        keep = {*current, *(f"{file.rpartition('-')[0]}.json" for file in current)}
+        for path in evidence.glob(f"{lesson}/*/*"):
+            if path.suffix in (".parquet", ".json") and path.relative_to(evidence).as_posix() not in keep:
+                path.unlink()

@@ -15,7 +15,10 @@ class Request:
     jobs: int | None = None
     figures: list[str] = field(default_factory=lambda: ["png"])
     survey: str = ""  # a file: train nothing, and add a line to it for each arm
-    probe: bool = False  # probe every arm, even if its code is as it was
+    check: bool = False  # hold every arm against the reference, even if its code is as it was
+    check_rows: bool = False  # and on the real data too
+    accept: str = ""  # the reason for which to carry evidence across an edit
+    trees: dict[str, str] = field(default_factory=dict)  # git's hashes of the code, if the run is recorded
     retrain: list[str] = field(default_factory=list)  # evidence files to make again
 
     def environment(self) -> dict[str, str]:
@@ -24,6 +27,11 @@ class Request:
     @classmethod
     def received(cls) -> "Request":
         return cls(**json.loads(os.environ.get(VARIABLE, "{}")))
+
+    @property
+    def record(self) -> bool:
+        """Whether the run is to become the reference."""
+        return bool(self.trees)
 
     @property
     def runs(self) -> Path:

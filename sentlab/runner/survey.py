@@ -12,18 +12,18 @@ from sentlab.runner.request import Request
 
 @dataclass
 class Survey:
-    trials: list[dict[str, Any]]  # experiment, arm, why it is missing (or ""), seconds, peak_memory_mb
+    arms: list[dict[str, Any]]  # for each, its trials that are done and missing, and why
     record: dict[str, Any] | None
     failure: str
 
 
-def survey(job: jobs.Job, out: Path | None = None, probe: bool = False) -> Survey:
-    """Evidence under `out` counts as done. Nothing is written there, or in the cache."""
+def survey(job: jobs.Job, request: Request, cache: Path | None = None) -> Survey:
+    """Evidence under the request's `out` counts as done. Nothing is written there, or in the user's cache."""
     with tempfile.TemporaryDirectory(prefix="sentlab-") as scratch:
         (listing := Path(scratch, "survey")).touch()
-        request = Request(out=str((out or Path(scratch)).resolve()), survey=str(listing), probe=probe)
-        alone = replace(job, environment={"SENTLAB_CACHE": str(Path(scratch, "cache"))})
-        outcome = jobs.run_one(alone, Path(scratch), request, quiet=True)
-        trials = [json.loads(line) for line in listing.read_text(encoding="utf-8").splitlines()]
+        request = replace(request, out=request.out or scratch, survey=str(listing))
+        environment = job.environment | {"SENTLAB_CACHE": str(cache or Path(scratch, "cache"))}
+        outcome = jobs.run_one(replace(job, environment=environment), Path(scratch), request, quiet=True)
+        arms = [json.loads(line) for line in listing.read_text(encoding="utf-8").splitlines()]
         result = None if outcome.status else record.read(outcome.paths[0].with_suffix(".json"))
-    return Survey(trials, result, outcome.failure)
+    return Survey(arms, result, outcome.failure)

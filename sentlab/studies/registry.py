@@ -1,6 +1,6 @@
 """Finds the studies. Each is a folder beside this file, with any of these modules:
 
-claims.py     PAPER, FIRST_NOTEBOOK, CLAIMS, PUBLISHED, EFFECTS, NOT_BLIND and headline()
+claims.py     PAPER, FIRST_NOTEBOOK, CLAIMS, PUBLISHED, EFFECTS and headline()
 sets.py       SETS: entries for data that the catalogue lacks
 needs.py      models(profile) and splits(profile), for `sentlab fetch`
 exercises.py  CHECKS, by the name of each exercise's function
@@ -29,7 +29,6 @@ CLAIMS = {claim: text for study in STUDIES.values() for claim, text in study.CLA
 PUBLISHED = {claim: text for study in STUDIES.values() for claim, text in study.PUBLISHED.items()}
 # The paper's own effect for each of a claim's conditions, in their order. None where it gives no figure.
 EFFECTS = {claim: sizes for study in STUDIES.values() for claim, sizes in study.EFFECTS.items()}
-NOT_BLIND = {claim for study in STUDIES.values() for claim in study.NOT_BLIND}
 PAPERS = {next(iter(study.CLAIMS))[0]: study.PAPER for study in STUDIES.values()}  # by their claims' letter
 CATALOGUE.update({name: entry for part in parts("sets").values() for name, entry in part.SETS.items()})
 

@@ -1,168 +1,118 @@
-"""What a trial is, as its notebook states it: the function, what that uses, and the arm's settings.
+"""What a trial does, as opposed to how its code is spelt. Evidence answers for as long as this holds.
 
-Unlike a cache key, this digest is the same under every Python and every release of sentlab, and
-renaming something does not move it. Changes inside the library are left to the probe.
+One JSON file beside an arm's evidence keeps it for all the seeds.
 """
 
-import ast
-import dataclasses
-import inspect
-import linecache
-import os
+import json
 from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
+from lib.errors import InputError
+from lib.files import write_bytes
 from sentlab.trials import code
-from sentlab.trials.checksums import checksum
-from sentlab.trials.fingerprint import Digest, attributes_of, closure, members
+from sentlab.trials.fingerprint import Digest
+from sentlab.trials.probe_data import TEST_ROWS
+from sentlab.trials.traces import COMPUTED, EXACT, Trace, difference
 
-Function = ast.FunctionDef | ast.Lambda
-NO_EFFECT = ("annotation", "returns", "type_comment", "kind", "ctx")
+FORMAT = 1
 
 
-def _source(function: FunctionType) -> Function | None:
-    compiled = function.__code__
-    try:
-        tree = ast.parse("".join(linecache.getlines(compiled.co_filename)))
-    except SyntaxError:
+@dataclass
+class Design:
+    code: str  # a fingerprint of all that the trial reaches. If it is the same, nothing else need be asked
+    lacking: list[str] = field(default_factory=list)  # tables that it asked for, and did without
+    models: dict[str, dict[str, str]] = field(default_factory=dict)  # each one's revision and content
+    rows: Trace = field(default_factory=dict)  # from the rehearsal
+    recipe: Trace = field(default_factory=dict)  # resolved, with its defaults and its schedule
+    probe: Trace = field(default_factory=dict)  # empty if the trial does not run at a tiny size
+    probe_inputs: str = ""  # two probes with the same inputs must agree
+    # A probe's few rows can't feel a limit of thousands, so without data these stand in for the rows.
+    numbers: list[int] = field(default_factory=list)
+    parameters: dict[str, int] = field(default_factory=dict)
+    accepted: list[dict[str, str]] = field(default_factory=list)  # the edits that it was carried across
+
+    def other_recipe(self, now: "Design") -> str:
+        """A setting that only one side has is new or retired, and the probe shows if that matters."""
+        shared = [name for name in self.recipe if name in now.recipe]
+        old, new = ({name: side.recipe[name] for name in shared} for side in (self, now))
+        return difference(old, new, EXACT)
+
+    def other_rows(self, now: "Design") -> str:
+        return difference(self.rows, now.rows, EXACT)
+
+    def other_probe(self, now: "Design") -> str:
+        if found := difference(self.probe, now.probe, COMPUTED):
+            return f"at a tiny size, {found}"
+        return ""
+
+    def other_limits(self, now: "Design", parameters: Mapping[str, Any]) -> str:
+        for name, value in self.parameters.items():
+            if parameters.get(name, value) != value:
+                return f"{name} is {parameters[name]}, recorded as {value}"
+        if new := [number for number in now.numbers if number not in self.numbers]:
+            return f"it now uses the number {new[0]:,}"
+        return ""
+
+    def write(self, path: Path) -> None:
+        """A fact on each line, so that a change reads well in a diff."""
+        sections = []
+        for name, value in ({"format": FORMAT} | asdict(self)).items():
+            text = json.dumps(value, ensure_ascii=False)
+            if isinstance(value, dict) and value:
+                facts = (json.dumps({key: fact}, ensure_ascii=False)[1:-1] for key, fact in value.items())
+                text = "{\n  " + ",\n  ".join(facts) + "\n}"
+            sections.append(f'"{name}": {text}')
+        write_bytes(path, ("{\n" + ",\n".join(sections) + "\n}\n").encode())
+
+
+def read(path: Path) -> Design | None:
+    """None beside evidence of format 1, which has no such file."""
+    if not path.exists():
         return None
-    places = [(line, start or 0) for line, _, start, end in compiled.co_positions() if line and start != end]
-
-    def is_it(node: Function) -> bool:
-        if isinstance(node, ast.Lambda):  # several may share a line
-            span = (node.lineno, node.col_offset), (node.end_lineno or 0, node.end_col_offset or 0)
-            inside = all(span[0] <= place <= span[1] for place in places)
-            return compiled.co_name == "<lambda>" and node.lineno == compiled.co_firstlineno and inside
-        if node.name != compiled.co_name:
-            return False
-        return (node.decorator_list[0] if node.decorator_list else node).lineno == compiled.co_firstlineno
-
-    return next((node for node in ast.walk(tree) if isinstance(node, Function) and is_it(node)), None)
+    try:
+        fields = json.loads(path.read_bytes())
+        if fields.pop("format") <= FORMAT:
+            return Design(**fields)
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise InputError(f"The design {path} is damaged. Restore it, or delete it.") from None
+    raise InputError(f"The design {path} was written by a newer sentlab. Upgrade to read it.")
 
 
-def _home(value: Any) -> str:
-    return code.owner(getattr(value, "__module__", None))
+class _Integers(Digest):
+    """Walks a trial's function and settings, as far as the notebook's own code and values reach."""
 
-
-class Design(Digest):
     def __init__(self, versions: bool = False) -> None:
-        super().__init__(versions=False)
+        super().__init__(versions)
+        self.found: set[int] = set()
 
     def add(self, value: Any) -> None:
-        if isinstance(value, pd.DataFrame | pd.Series):  # whose dtypes differ between releases of pandas
-            value = value.to_dict()
-        elif isinstance(value, str | Path) and value and os.path.isfile(Path(value, "model.safetensors")):  # noqa: PTH113
-            value = checksum(Path(value))  # a model's folder may be moved, or saved again
-        super().add(value.item() if isinstance(value, np.generic) else value)
-
-    def add_name(self, module: str, name: str) -> None:
-        self.write(name.rpartition(".")[2] or module.partition(".")[0])
-
-    def add_module(self, module: ModuleType) -> None:
-        if code.owner(module.__name__) == code.OWN:
-            super().add_module(module)
-        else:
-            self.add_name(module.__name__, "")
-
-    def add_function(self, function: FunctionType) -> None:
-        if code.owner(function.__globals__.get("__name__")) == code.OWN:
-            super().add_function(function)
-            return
-        inner = inspect.unwrap(function)
-        self.add(inner if inner is not function and _home(inner) == code.OWN else inner.__name__)
-
-    def add_class(self, kind: type) -> None:
-        if _home(kind) != code.OWN:
-            self.write(kind.__name__)
-            return
-        written = [(n, m) for n, m in members(kind) if not n.startswith("__") or _source(inspect.unwrap(m))]
-        self.add((kind.__bases__, written))
-
-    def add_instance(self, value: Any) -> None:
-        if not dataclasses.is_dataclass(value) or _home(type(value)) != code.LIBRARY:
-            super().add_instance(value)
-            return
-        usual = {field.name: repr(field.default) for field in dataclasses.fields(value)}
-        chosen = {name: part for name, part in attributes_of(value).items() if usual.get(name) != repr(part)}
-        self.add((type(value), chosen))  # so that a new field with a default changes nothing
+        if type(value) is int:
+            self.found.add(value)
+        elif isinstance(value, CodeType):
+            self.add([part for part in value.co_consts if isinstance(part, int | tuple | CodeType)])
+        elif not isinstance(value, ModuleType | FunctionType | type) or _is_own(value):
+            super().add(value)
 
     def add_body(self, function: FunctionType) -> None:
-        if (tree := _source(function)) is None:
-            super().add_body(function)
-            return
-        used = {name for name, *_ in code.read(function.__code__).names}
-        outside = {name: function.__globals__[name] for name in used & set(function.__globals__)}
-        _Walk(self, tree, outside | closure(function)).emit([tree.args, tree.body])
+        self.add(function.__code__)
+        super().add_body(function)
 
 
-class _Walk:
-    """Writes a function's syntax tree, with numbers for its own names and values for all others."""
-
-    def __init__(self, design: Design, tree: Function, outside: dict[str, Any]) -> None:
-        self.design, self.outside = design, outside
-        self.numbers: dict[str, int] = {}
-        self.locals = {
-            getattr(node, "id", None) or getattr(node, "arg", None) or getattr(node, "name", None)
-            for node in ast.walk(tree)
-            if isinstance(node, ast.arg | ast.FunctionDef) or isinstance(getattr(node, "ctx", 0), ast.Store)
-        }
-
-    def _name(self, name: str) -> None:
-        self.design.add(self.numbers.setdefault(name, len(self.numbers)) if name in self.locals else name)
-
-    def _outside(self, node: ast.AST) -> bool:
-        attributes: list[str] = []
-        while isinstance(node, ast.Attribute):
-            attributes, node = [node.attr, *attributes], node.value
-        if not isinstance(node, ast.Name) or node.id not in self.outside:
-            return False
-        value, rest = code.follow(self.outside[node.id], attributes)
-        if callable(value) and hasattr(value, "__name__") and not inspect.ismethod(value):
-            value = {code.LIBRARY: "library", code.INSTALLED: value.__name__}.get(_home(value), value)
-        self.design.add((value, list(rest)))
-        return True
-
-    def emit(self, node: Any) -> None:
-        if isinstance(node, list):
-            self.design.write("[")
-            for part in node:
-                self.emit(part)
-            self.design.write("]")
-        elif not isinstance(node, ast.AST):
-            self.design.write(repr(node))
-        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) or self._outside(node):
-            pass  # a docstring, or written already
-        elif isinstance(node, ast.Name | ast.arg):
-            self._name(node.id if isinstance(node, ast.Name) else node.arg)
-        else:
-            self.design.write(type(node).__name__)
-            for field, part in ast.iter_fields(node):
-                if isinstance(node, ast.FunctionDef) and field == "name":
-                    self._name(part)
-                elif field not in NO_EFFECT and part not in (None, []):
-                    self.design.write(field)
-                    self.emit(part)
+def _is_own(value: Any) -> bool:
+    home = value.__name__ if isinstance(value, ModuleType) else value.__module__
+    return code.owner(home) == code.OWN
 
 
-@dataclasses.dataclass(frozen=True)
-class Identity:
-    design: str  # of the notebook's part
-    code: str  # of everything that the trial reaches, as it is in this process
-    patches: str  # of the reader's code that it reaches only through the library; empty if there is none
-
-
-def identify(function: Callable[..., Any], settings: Mapping[str, Any], context: Any, *more: Any) -> Identity:
-    """`context` is library code that the function is handed. `more` tells trials apart further."""
-    bound = inspect.signature(function).bind(None, **settings)
-    bound.apply_defaults()
-    stated, reached = Design(), Digest(versions=False)
-    design = stated.of(function, list(bound.arguments.values()), *more)
-    everything = reached.of(function, dict(settings), context)
-    # A dataclass's generated methods look like the reader's, but have no source.
-    hidden = [f for f in reached.own if f not in stated.own and f.__code__.co_filename != "<string>"]
-    return Identity(design[:16], everything[:16], Design().of(*hidden)[:16] if hidden else "")
+def limits(
+    function: Callable[..., object], settings: Mapping[str, Any], parameters: Mapping[str, Any]
+) -> tuple[list[int], dict[str, int]]:
+    """The large whole numbers that a trial uses, and the notebook's parameters that may be among its own."""
+    walk = _Integers()
+    walk.of(function, dict(settings))
+    reached = {
+        name: value for name, value in parameters.items() if type(value) is int and value in walk.found
+    }
+    return sorted(number for number in walk.found if number > TEST_ROWS), reached

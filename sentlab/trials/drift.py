@@ -15,7 +15,7 @@ Record = dict[str, Any]
 FALSE_ALARMS = 0.01  # for all the scores of one experiment together
 # In points. Rounding moves a score even if nothing is random, and more so in training or in bf16.
 ROUNDING, ROUNDING_IN_TRAINING = 0.1, 1.0
-OK, DIFFERS, STALE, REMARK = "ok", "DIFFERS", "STALE", "note"
+OK, ACCEPTED, DIFFERS, STALE, REMARK = "ok", "accepted", "DIFFERS", "STALE", "note"
 
 
 class Finding(NamedTuple):

@@ -15,20 +15,36 @@ import pyarrow.parquet as pq
 from lib.errors import InputError
 from lib.files import atomic
 
-FORMAT = 1
+FORMAT = 2  # which has a design beside it, and calls each metric by its own name
 NUMBERS = ("position", "value", "gold", "group")
 COLUMNS = ("kind", "name", *NUMBERS)
 # A test or dev item's outcome; a training loss; a dev score during training; any other number; a timing.
 ITEM, LOSS, CURVE, VALUE, SECONDS = "item", "loss", "curve", "value", "seconds"
+ADVICE = "Restore it, or delete it so that the trial is run again."
+MISNAMED_IN_FORMAT_1 = [  # the notebook, how the experiment's and the set's names begin, and the true metric
+    ("06_laser_evaluation", "tatoeba", "", "error"),
+    ("08_funnel_ablations", "heads", "exact match/", "exact match"),
+    ("08_funnel_ablations", "heads", "F1/", "answer F1"),
+    ("08_funnel_ablations", "heads", "Matthews/", "matthews"),
+    ("09_your_pairs", "", "MRR", "MRR"),
+]
 
 
 def slug(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:40] or "x"
 
 
-def ending(design: str, seed: int | None) -> str:
-    """Of a trial's file name. What comes before it is only for people."""
-    return f"-{design[:10]}-{'once' if seed is None else seed}.parquet"
+def file_of(facts: dict[str, Any]) -> str:
+    """Under a run's evidence/ folder."""
+    return f"{_stem(facts)}-{'once' if facts['seed'] is None else facts['seed']}.parquet"
+
+
+def design_file_of(facts: dict[str, Any]) -> str:
+    return f"{_stem(facts)}.json"
+
+
+def _stem(facts: dict[str, Any]) -> str:
+    return f"{facts['notebook']}/{slug(facts['experiment'])}/{slug(facts['arm'])}-{facts['design'][:10]}"
 
 
 @dataclass
@@ -38,10 +54,7 @@ class Evidence:
 
     @property
     def file(self) -> str:
-        """Under a run's evidence/ folder."""
-        facts = self.facts
-        name = slug(facts["arm"]) + ending(facts["design"], facts["seed"])
-        return f"{facts['notebook']}/{slug(facts['experiment'])}/{name}"
+        return file_of(self.facts)
 
     def part(self, kind: str, name: str) -> pd.DataFrame:
         return self.rows[(self.rows["kind"] == kind) & (self.rows["name"] == name)]
@@ -72,18 +85,40 @@ class Evidence:
         return folder / self.file
 
 
+def _about(path: Path) -> dict[str, Any]:
+    try:
+        about = json.loads(pq.read_schema(path).metadata[b"sentlab"])
+        if about["format"] <= FORMAT and file_of(about["facts"]):
+            return dict(about)
+    except (OSError, ValueError, KeyError, TypeError, pa.ArrowException):
+        raise InputError(f"The evidence {path} is missing or damaged. {ADVICE}") from None
+    raise InputError(f"The evidence {path} was written by a newer sentlab. Upgrade to read it.")
+
+
+def facts_in(path: Path) -> dict[str, Any]:
+    """Without reading its rows."""
+    return dict(_about(path)["facts"])
+
+
 def read(path: Path) -> Evidence:
-    advice = "Restore it, or delete it so that the trial is run again."
+    about = _about(path)
     try:
         with pq.ParquetFile(path) as file:
-            about = json.loads(file.schema_arrow.metadata[b"sentlab"])
-            if not (newer := about["format"] > FORMAT):
-                evidence = Evidence(about["facts"], file.read().to_pandas()[list(COLUMNS)])
-                whole = evidence._checksum() == about["checksum"]
+            evidence = Evidence(about["facts"], file.read().to_pandas()[list(COLUMNS)])
+        whole = evidence._checksum() == about["checksum"]
     except (OSError, ValueError, KeyError, TypeError, pa.ArrowException):
-        raise InputError(f"The evidence {path} is missing or damaged. {advice}") from None
-    if newer:
-        raise InputError(f"The evidence {path} was written by a newer sentlab. Upgrade to read it.")
+        raise InputError(f"The evidence {path} is missing or damaged. {ADVICE}") from None
     if not whole:
-        raise InputError(f"The evidence {path} has been changed or damaged since it was written. {advice}")
+        raise InputError(f"The evidence {path} has been changed or damaged since it was written. {ADVICE}")
+    if about["format"] == 1:
+        _name_metrics(evidence.facts)
     return evidence
+
+
+def _name_metrics(facts: dict[str, Any]) -> None:
+    """Format 1 called every mean over items accuracy, and Matthews' correlation Spearman's."""
+    for name, about in facts["sets"].items():
+        for notebook, experiment, start, metric in MISNAMED_IN_FORMAT_1:
+            in_it = facts["notebook"] == notebook and facts["experiment"].startswith(experiment)
+            if in_it and name.startswith(start):
+                about["metric"] = metric

@@ -2,32 +2,41 @@
 
 import json
 import statistics
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from lib.engine.device import shifted
-from lib.errors import InputError, MissingData
-from sentlab.data.source import Data
+from lib.errors import InputError
+from sentlab.data import location
 from sentlab.runner import reference
 from sentlab.runner.request import Request
-from sentlab.trials import evidence, workers
+from sentlab.trials import acceptance, evidence, recorded, workers
 from sentlab.trials.evidence import Evidence
+from sentlab.trials.recorded import NO_DESIGN, Comparison, Recorded
 from sentlab.trials.results import NoEvidence, Results
-from sentlab.trials.task import Setup, Task
+from sentlab.trials.setup import Bench, Setup, Today
+from sentlab.trials.task import Task, shown
 
-NOT_RUN, CHANGED = "it has not been run", "its function or settings have changed"
+NOT_RUN = "it has not been run"
+UNCOMPARED = (
+    "An earlier release recorded this evidence, so it is replayed without being compared with the code. "
+    "`sentlab check --accept` brings it up to date."
+)
 
 
 @dataclass
-class Gap:
-    """A trial that has no evidence."""
+class Standing:
+    """An arm, the recorded arms that speak for it, and why some of its trials may have no evidence."""
 
-    setup: Setup
-    seed: int | None
-    why: str
+    today: Today
+    answers: list[Recorded]
+    why: str = NOT_RUN
+    carried: str = ""  # what `check --accept` has shown
+
+    def answer(self, seed: int | None) -> Recorded | None:
+        return next((one for one in self.answers if seed in one.files), None)
 
 
 @dataclass
@@ -39,41 +48,77 @@ class Experiments:
     offline: bool
     replay: bool
     request: Request
+    parameters: Mapping[str, Any]
     note: Callable[[str], None]
     used: dict[str, list[Evidence]] = field(default_factory=dict)  # by experiment
     reused: dict[str, int] = field(default_factory=dict)  # how many of those were there already
-    _loaded: dict[str, str] = field(default_factory=dict)  # each set's fingerprint
+    own: set[str] = field(default_factory=set)  # experiments with a trial that is not the reference's
+
+    def __post_init__(self) -> None:
+        request, self._bench = self.request, Bench(self.data)
+        would_download = bool(request.survey) and self.data == "hub"  # which a dry run must not
+        with_data = request.check_rows if self.replay else not would_download
+        data = self._bench.data if with_data else None
+        hub = request.check or not self.replay
+        self._comparison = Comparison(data, hub and not self.offline, request.check, self.parameters)
+        self._reference = reference.folder() / "evidence"
 
     def _folders(self) -> list[Path]:
-        """A replay reads the reference. Any run continues from what lies under its own output."""
-        runs = [reference.folder()] * self.replay + sorted(self.request.runs.glob("*"))
-        return [run / "evidence" / self.notebook for run in runs]
+        """A run that trains continues from its owner's earlier runs, and never from the reference."""
+        if self.request.record or self.request.check:
+            return [self._reference]
+        own = [run / "evidence" for run in sorted(self.request.runs.glob("*")) if not reference.is_at(run)]
+        if self.replay:
+            return [self._reference, *own]
+        return [folder for folder in own if not folder.parent.name.startswith("reference")]
 
-    def _published(self, experiment: str) -> list[Evidence]:
-        folder = reference.folder() / "evidence" / self.notebook / evidence.slug(experiment)
-        return [evidence.read(path) for path in sorted(folder.glob("*.parquet"))]
+    def _standing(self, setup: Setup, arms: Sequence[str], stored: list[Recorded], trusted: bool) -> Standing:
+        standing = Standing(Today(setup, self._bench, self.parameters), [])
+        named = [one for one in stored if one.is_named(setup)]
+        if trusted:
+            current = reference.trials(self.notebook)
+            standing.answers = [one for one in named if evidence.file_of(one.facts) in current][:1]
+            return standing
+        others = [one for one in stored if not one.is_named(setup)]
+        candidates = named + [one for one in others if one.design and one.design.code == setup.code]
+        for one in candidates or [one for one in others if _renamed(one, setup, arms)]:
+            why = self._comparison.objection(one, standing.today)
+            if why == NO_DESIGN and self.replay and not self.request.check and self._has_settings(one, setup):
+                why = ""
+                self.note(UNCOMPARED)
+            if not why:
+                standing.answers.append(one)
+            elif one.is_named(setup) and standing.why == NOT_RUN:
+                standing.why = why
+        if self.request.accept and named and not any(one.is_named(setup) for one in standing.answers):
+            self._accept(standing, named[0])
+        elif self.request.record:
+            self._refresh(standing)
+        return standing
 
-    def _data_changed(self, facts: dict[str, Any]) -> bool:
-        if self.replay or (self.request.survey and self.data == "hub"):
-            return False
-        for label, about in facts["data"].items():
-            if label not in self._loaded:
-                self._loaded[label] = ""
-                with suppress(MissingData):  # this source lacks the set, and the trial may do without it
-                    self._loaded[label] = Data(self.data).fingerprint(label)
-            if self._loaded[label] != about["fingerprint"]:
-                return True
-        return False
+    def _has_settings(self, one: Recorded, setup: Setup) -> bool:
+        """All that can be asked of evidence without a design."""
+        settings = {name: shown(value) for name, value in setup.settings.items()}
+        same = one.is_named(setup) and json.loads(json.dumps(settings)) == one.facts["settings"]
+        return same and not reference.other_parameters(self.notebook, self.parameters)
 
-    def _find(self, setup: Setup, seed: int | None) -> Evidence | Gap:
-        pattern = "*/*" + evidence.ending(setup.identity.design, None if seed is None else shifted(seed))
-        why = NOT_RUN
-        for path in (path for folder in self._folders() for path in sorted(folder.glob(pattern))):
-            found = evidence.read(path)
-            why = setup.objection(found.facts, self.request.probe)
-            if not (why := why or "its data has changed" * self._data_changed(found.facts)):
-                return Evidence(found.facts | {"experiment": setup.experiment, "arm": setup.arm}, found.rows)
-        return Gap(setup, seed, why)
+    def _accept(self, standing: Standing, one: Recorded) -> None:
+        try:
+            one.design = acceptance.carry(one, standing.today, self._comparison, self.request.accept)
+        except acceptance.Refused as refusal:
+            standing.why = f"refused, since {refusal}"
+        else:
+            one.design.write(one.design_file)
+            standing.answers, standing.carried = [one], one.design.accepted[-1]["shown"]
+
+    def _refresh(self, standing: Standing) -> None:
+        """The rows have shown that these limits changed nothing, and a replay can't see the rows."""
+        for one in standing.answers:
+            if (was := one.design) and was.code != standing.today.setup.code:
+                now = standing.today.with_data
+                if was.other_limits(now, self.parameters):
+                    one.design = replace(was, numbers=now.numbers, parameters=now.parameters)
+                    one.design.write(one.design_file)
 
     def run(
         self,
@@ -85,86 +130,122 @@ class Experiments:
         *,
         timed: bool,
         train: bool,
+        trusted: bool,
     ) -> Results:
+        """`trusted` says that this is the very code for which the reference was checked."""
         if not arms or not all(isinstance(a, str) and isinstance(s, Mapping) for a, s in arms.items()):
             raise InputError(
                 'The arms are a dict from a name to settings, such as {"max": {"pooling": "max"}}.'
             )
         if seeds is not None and seeds < 1:
             raise InputError(f"seeds must be at least 1, not {seeds}.")
-        stand_ins = (False, False) if self.replay else (Data(self.data).kind == "sample", self.offline)
+        stand_ins = (False, False) if self.replay else (location.kind_of(self.data) == "sample", self.offline)
         setups = [Setup(self.notebook, name, arm, function, dict(arms[arm]), stand_ins) for arm in arms]
-        # Seed by seed, so that a run which is stopped early has every arm.
-        states = [
-            self._find(setup, seed)
-            for seed in ([None] if seeds is None else range(seeds))
-            for setup in setups
-        ]
-        found = [state for state in states if isinstance(state, Evidence)]
-        gaps = [state for state in states if isinstance(state, Gap)]
+        stored = recorded.find(self._folders(), self.notebook)
+        standings = [self._standing(setup, list(arms), stored, trusted) for setup in setups]
+        found: list[Evidence] = []
+        gaps: list[tuple[Standing, int | None]] = []
+        again: list[tuple[Standing, int | None]] = []
+        self.own.discard(name)
+        for seed in [None] if seeds is None else range(seeds):  # so that a run that stops early has every arm
+            for standing in standings:
+                number = None if seed is None else shifted(seed)
+                if not (answer := standing.answer(number)):
+                    gaps.append((standing, seed))
+                    continue
+                found.append(trial := answer.trial(number, standing.today.setup))
+                if trial.file in self.request.retrain:
+                    again.append((standing, seed))
+                elif not self.request.survey:
+                    answer.copy(trial, folder)
+                if answer.folder != self._reference:
+                    self.own.add(name)
         self.reused[name] = len(found)
+        self._perform(again, folder, timed)
         if self.request.survey:
-            found += self._survey(name, found, gaps)
-        else:
-            for trial in found:  # so that the run's folder is whole, wherever they came from
-                if not (folder / trial.file).exists() and trial.file not in self.request.retrain:
-                    trial.write(folder)
-            self._retrain(found, setups, folder)
-            if gaps and self.replay and not train:
-                self._explain(name, gaps, nothing_left=not found)
-            elif gaps:
-                self._require_real_inputs()
-                tasks = [Task.of(gap.setup, gap.seed, self.data, folder) for gap in gaps]
-                found += workers.perform(tasks, 1 if timed else self.request.jobs)
+            found += self._survey(name, standings, found, gaps)
+        elif gaps and self.replay and not train:
+            self._explain(name, gaps, nothing_left=not found)
+        elif gaps:
+            self.own.add(name)
+            found += self._perform(gaps, folder, timed)
         self.used[name] = found = sorted(found, key=lambda trial: trial.facts["seed"] or 0)
         return Results({arm: [trial for trial in found if trial.facts["arm"] == arm] for arm in arms})
 
-    def _require_real_inputs(self) -> None:
-        if self.replay and (self.offline or Data(self.data).kind == "sample"):
+    def _perform(
+        self, trials: list[tuple[Standing, int | None]], folder: Path, timed: bool
+    ) -> list[Evidence]:
+        if not trials:
+            return []
+        if self.replay and (self.offline or location.kind_of(self.data) == "sample"):
             raise InputError("A trial that joins the reference's needs real data and models, not stand-ins.")
+        tasks = []
+        for standing, seed in trials:
+            other = next((one for one in standing.answers if one.design), None)
+            if other and other.design:
+                design, joins = other.design, other.facts["design"]
+            else:
+                design, joins = standing.today.with_data, ""
+            setup = standing.today.setup
+            tasks.append(Task(setup, design, seed, self.data, folder.resolve(), joins, self.request.trees))
+        return workers.perform(tasks, 1 if timed else self.request.jobs)
 
-    def _retrain(self, found: list[Evidence], setups: list[Setup], folder: Path) -> None:
-        by_arm = {setup.arm: setup for setup in setups}
-        wanted = [trial.facts for trial in found if trial.file in self.request.retrain]
-        if tasks := [Task.of(by_arm[facts["arm"]], facts["seed"], self.data, folder) for facts in wanted]:
-            self._require_real_inputs()
-            workers.perform(tasks, self.request.jobs)
+    def _most_like(self, setup: Setup) -> list[Recorded]:
+        """The reference's arms that say best what this one would cost."""
+        published = recorded.find([self._reference], self.notebook)
+        same = [one for one in published if one.facts["experiment"] == setup.experiment]
+        return [one for one in same if one.is_named(setup)] or same
 
-    def _reasons(self, name: str, gaps: list[Gap]) -> Iterator[tuple[Gap, str, list[Evidence]]]:
-        """With each gap, why it is one, and the reference's trials that are most like it."""
-        published = self._published(name) if gaps else []
-        for gap in gaps:
-            same = [trial for trial in published if trial.facts["arm"] == gap.setup.arm]
-            changed = same and all(trial.facts["design"] != gap.setup.identity.design for trial in same)
-            yield gap, CHANGED if changed and self.replay else gap.why, same or published
-
-    def _explain(self, name: str, gaps: list[Gap], nothing_left: bool) -> None:
-        reasons = list(self._reasons(name, gaps))
-        arms = "; ".join(dict.fromkeys(f"{gap.setup.arm} ({why})" for gap, why, _ in reasons))
-        seconds = sum(_typical(like, "seconds") or 0 for *_, like in reasons)
+    def _explain(self, name: str, gaps: list[tuple[Standing, int | None]], nothing_left: bool) -> None:
+        like = {one.today.setup.arm: self._most_like(one.today.setup) for one, _ in gaps}
+        arms = "; ".join(dict.fromkeys(f"{one.today.setup.arm} ({one.why})" for one, _ in gaps))
+        seconds = sum(_typical(like[one.today.setup.arm], "seconds") or 0 for one, _ in gaps)
         cost = f", about {max(1, round(seconds / 60))} min going by the reference's" if seconds else ""
+        count = "1 trial" if len(gaps) == 1 else f"{len(gaps)} trials"
         text = (
-            f"No evidence in {name} for: {arms}. That is {len(gaps)} trial{'s' * (len(gaps) > 1)}{cost}. "
+            f"No evidence in {name} for: {arms}. That is {count}{cost}. "
             "To run just those on real data, add train=True to run.trials, or use the profile laptop."
         )
         if nothing_left:
             raise NoEvidence(text)
         self.note(text)
 
-    def _survey(self, name: str, found: list[Evidence], gaps: list[Gap]) -> list[Evidence]:
-        """Lists every trial. The reference fills the gaps, only so that the notebook reaches its end."""
-        trials: list[tuple[str, str, list[Evidence]]] = [(t.facts["arm"], "", [t]) for t in found]
-        fillers = {}
-        for gap, why, like in self._reasons(name, gaps):
-            trials.append((gap.setup.arm, why, like))
-            if like and all(trial.facts["arm"] != gap.setup.arm for trial in found):
-                fillers[gap.setup.arm] = Evidence(like[0].facts | {"arm": gap.setup.arm}, like[0].rows)
-        with Path(self.request.survey).open("a", encoding="utf-8") as file:
-            for arm, why, like in trials:
-                costs = {key: _typical(like, key) for key in ("seconds", "peak_memory_mb")}
-                print(json.dumps({"experiment": name, "arm": arm, "missing": why, **costs}), file=file)
-        return list(fillers.values())
+    def _survey(
+        self,
+        name: str,
+        standings: list[Standing],
+        found: list[Evidence],
+        gaps: list[tuple[Standing, int | None]],
+    ) -> list[Evidence]:
+        """Lists every arm. The reference fills the gaps, only so that the notebook reaches its end."""
+        fillers = []
+        for standing in standings:
+            setup = standing.today.setup
+            done = sum(trial.facts["arm"] == setup.arm for trial in found)
+            missing = sum(one is standing for one, _ in gaps)
+            like = self._most_like(setup) if missing else []
+            if like and not done:
+                fillers += [like[0].trial(seed, setup) for seed in like[0].files]
+            line = {
+                "experiment": name,
+                "arm": setup.arm,
+                "done": done,
+                "missing": missing,
+                "why": standing.why,
+            }
+            line |= {"carried": standing.carried, "seconds": _typical(like, "seconds")}
+            line |= {"unseen_models": sorted(self._comparison.unseen_models)}
+            with Path(self.request.survey).open("a", encoding="utf-8") as file:
+                print(json.dumps(line), file=file)
+        return fillers
 
 
-def _typical(trials: list[Evidence], key: str) -> float | None:
-    return statistics.fmean(trial.facts[key] for trial in trials) if trials else None
+def _renamed(one: Recorded, setup: Setup, arms: Sequence[str]) -> bool:
+    """Might it be this arm under another name? Two arms of one experiment never answer for each other."""
+    if one.facts["experiment"] == setup.experiment:
+        return one.facts["arm"] not in arms
+    return bool(one.facts["arm"] == setup.arm)
+
+
+def _typical(arms: list[Recorded], key: str) -> float | None:
+    return statistics.fmean(one.facts[key] for one in arms) if arms else None

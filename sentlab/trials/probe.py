@@ -1,6 +1,8 @@
-"""A trial at a tiny size: a few numbers that move if the code computes something else, and only then.
+"""Two cheap runs of a trial, which show what it does without paying for it.
 
-It takes a second, needs no network, and gives the same numbers on every processor, within rounding.
+A probe passes through every stage at a tiny size: a few rows, a small random BERT, four updates. It needs
+no data or network, and gives the same numbers on every processor, within rounding.
+A rehearsal runs on the real data at full size, but computes no model and trains nothing. It shows the rows.
 """
 
 import os
@@ -8,46 +10,37 @@ import string
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 from unittest.mock import patch
 
 import numpy as np
-import pandas as pd
 import torch
+import xxhash
 from torch.utils.flop_counter import FlopCounterMode
 from transformers import BertConfig, BertModel, BertTokenizer
 
 from lib.engine.checkpoint import History
 from lib.engine.device import run_seed, set_run_seed
+from lib.engine.fast.frozen import Frozen
+from lib.engine.model import TextModel
 from lib.engine.progress import silence
 from lib.engine.training import Objective, Recipe, train
+from lib.errors import InputError
 from lib.folders.pretrained import quiet
-from sentlab.data import sample
-from sentlab.data.catalogue import CATALOGUE, LABEL_COLUMNS
-from sentlab.data.source import Data
 from sentlab.trials import evidence
 from sentlab.trials.cache import Stages
+from sentlab.trials.fingerprint import fingerprint
+from sentlab.trials.probe_data import Rereading
+from sentlab.trials.traces import Trace, summary, trace_of
 from sentlab.trials.trial import Trial
 
 T = TypeVar("T")
-Probe = dict[str, list[float]]
-ROWS, UPDATES = 12, 3
-
-
-class _TinyData(Data):
-    """The sample's first rows, on the published scale, so that they pass through the real reading code."""
-
-    def __init__(self) -> None:
-        super().__init__("sample")
-        self.kind = "probe"
-
-    def _load(self, name: str, config: str, split: str) -> tuple[pd.DataFrame, str]:
-        table, (low, high) = sample.table(name, config, split).head(ROWS), CATALOGUE[name].scale or (0, 1)
-        return table.assign(**{c: low + (high - low) * table[c] for c in table if c in LABEL_COLUMNS}), ""
+EDITION = 1  # raise it when an edit here moves the numbers, so that `check --accept` expects them to move
+NOMINAL_EXAMPLES = 10_000  # a schedule is written down for so many, since a probe's few would hide its shape
 
 
 @cache
@@ -55,62 +48,21 @@ def _tiny_model() -> tempfile.TemporaryDirectory[str]:
     """Its weights come from NumPy's frozen generator, and are large enough for every layer to matter."""
     folder, letters = tempfile.TemporaryDirectory(prefix="sentlab-"), string.ascii_lowercase + string.digits
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
+    pieces += [f"{mark}{a}{b}" for mark in ("", "##") for a in letters[:26] for b in letters[:26]]
     with torch.random.fork_rng([]):
-        model = BertModel(BertConfig(vocab_size=len(pieces), hidden_size=24, intermediate_size=24))
+        config = BertConfig(
+            vocab_size=len(pieces), hidden_size=16, num_attention_heads=2, intermediate_size=16
+        )
+        model = BertModel(config)
     rng = np.random.RandomState(0)
     for name, weight in sorted(model.state_dict().items()):
-        scale = 1.0 if "embeddings.weight" in name else 0.1
+        scale = 1.0 if "embeddings.weight" in name else 0.15
         weight.copy_(torch.from_numpy(rng.normal("LayerNorm.weight" in name, scale, tuple(weight.shape))))
     with quiet():
         model.save_pretrained(folder.name)
     vocabulary = {piece: i for i, piece in enumerate(pieces)}
     BertTokenizer(vocab=vocabulary, model_max_length=512).save_pretrained(folder.name)
     return folder
-
-
-class _TinyTrial(Trial):
-    def model(self, name: str) -> Path:
-        self.models += [name] * (name not in self.models)
-        return Path(_tiny_model().name)
-
-    def size(self, full: T, tiny: T) -> T:
-        if isinstance(full, int | float):
-            self._keep(evidence.VALUE, f"size {len(self._parts)}", full)
-        return tiny
-
-    def array(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> np.ndarray:
-        return np.asarray(function(*args, **kwargs))
-
-    def train(
-        self,
-        objective: Objective,
-        examples: Sequence[Any],
-        recipe: Recipe,
-        dev_score: Callable[[], float] | None = None,
-        name: str = "training",
-    ) -> History:
-        """Dropout is noted and switched off, since its random numbers differ between builds of torch."""
-        dropouts = [module for module in objective.modules() if isinstance(module, torch.nn.Dropout)]
-        total = recipe.total_steps(len(examples))
-        rates = [recipe.rate_at(total * part // 20, total) / recipe.learning_rate for part in range(20)]
-        settings = total, recipe.batch_size, recipe.clip, recipe.weight_decay, sum(d.p for d in dropouts)
-        for index, setting in enumerate([*settings, rates]):
-            self._keep(evidence.VALUE, f"{name}: setting {index}", setting)
-        for dropout in dropouts:
-            dropout.p = 0
-        before = torch.nn.utils.parameters_to_vector(objective.parameters()).detach()
-        history = train(objective, examples, replace(recipe, steps=UPDATES, epochs=1, seed=self.seed))
-        moved = torch.nn.utils.parameters_to_vector(objective.parameters()).detach() - before
-        self._keep(evidence.VALUE, f"{name}: distance moved", float(moved.double().norm()))
-        self._keep(evidence.LOSS, name, history.losses)
-        return history
-
-    def take_turns(self, rivals: Mapping[str, Callable[[], object]], rounds: int) -> None:
-        """Arithmetic stands in for seconds."""
-        for name, work in rivals.items():
-            with FlopCounterMode(display=False) as counter:
-                work()
-            self._keep(evidence.SECONDS, name, counter.get_total_flops())
 
 
 @contextmanager
@@ -126,31 +78,133 @@ def _same_everywhere() -> Iterator[None]:
         set_run_seed(seed)
 
 
-def _summary(values: np.ndarray) -> list[float]:
-    by_place = values @ np.cos(np.arange(len(values))) / len(values) if len(values) else 0
-    numbers = [len(values), *([values.mean(), values.std(), by_place, *values[:3]] if len(values) else [])]
-    return [float(f"{number:.7g}") for number in numbers]
+class _Cheap(Trial):
+    """What the two runs share."""
+
+    def __init__(self, data: Rereading, stages: Stages) -> None:
+        data.used, data.lacking = {}, set()
+        super().__init__(0, data, stages=stages)
+        self._source = data
+        self.trace: Trace = {}
+        self.sizes: list[tuple[Any, Any]] = []  # each full one, with the tiny one that took its place
+
+    def model(self, name: str) -> Path:
+        super().model(name)
+        return Path(_tiny_model().name)
+
+    def size(self, full: T, tiny: T) -> T:
+        self.sizes.append((full, tiny))
+        return tiny
+
+    def freeze(self, encoder: T, layers: int, mixed_precision: bool = False) -> T:
+        model: Any = encoder
+        model.freeze(Frozen(model.backbone, layers, mixed_precision))  # its states are not worth storing
+        return encoder
+
+    def array(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> np.ndarray:
+        return np.asarray(function(*args, **kwargs))
+
+    def run(self, function: Callable[..., object], settings: Mapping[str, Any]) -> None:
+        with _same_everywhere():
+            self.perform(function, settings)
+        for name in self.sets:
+            items = self.parts[evidence.ITEM, name]
+            self.trace[f"the number of items in {name}"] = str(len(items))
+            self.trace |= trace_of(f"the labels of {name}", items[["gold", "group"]].dropna(axis=1))
+        tables = [full for full, _ in self.sizes if not isinstance(full, int | float)]
+        self.trace |= trace_of("the rows that trial.size was given", tables)
 
 
-def probe(function: Callable[..., object], settings: Mapping[str, Any]) -> Probe:
-    with tempfile.TemporaryDirectory(prefix="sentlab-") as scratch, _same_everywhere():
-        trial = _TinyTrial(0, _TinyData(), stages=Stages(Path(scratch, "stages")))
-        rows = trial.perform(function, settings)
-    found: Probe = {f"model {name}": [] for name in trial.models if not Path(name).is_dir()}
-    found |= {f"data {label}": [] for label in trial.data.used}
-    for (kind, name), part in rows.groupby(["kind", "name"], sort=False):
-        for column in ("value", "gold", "group"):
-            if part[column].notna().all():
-                found[f"{kind} {name}" + f", {column}" * (column != "value")] = _summary(part[column].values)
-    return found
+class Probe(_Cheap):
+    def __init__(self, data: Rereading, stages: Stages) -> None:
+        super().__init__(data, stages)
+        self.recipe: Trace = {}
+        self.inputs = ""  # a digest of its rows and its tiny sizes
+
+    def train(
+        self,
+        objective: Objective,
+        examples: Sequence[Any],
+        recipe: Recipe,
+        dev_score: Callable[[], float] | None = None,
+        name: str = "training",
+    ) -> History:
+        """Two updates of warm-up and two of decay. The real recipe is written down."""
+        total = recipe.total_steps(NOMINAL_EXAMPLES)
+        dropouts = [module for module in objective.modules() if isinstance(module, torch.nn.Dropout)]
+        self.recipe |= {f"{key} in the recipe of {name}": str(x) for key, x in asdict(recipe).items()}
+        self.recipe.pop(f"seed in the recipe of {name}")  # the trial's own takes its place
+        self.recipe[f"the schedule of {name}"] = summary([recipe.rate_at(i, total) for i in range(total)])
+        self.recipe[f"the dropout rates in {name}"] = str(sorted({module.p for module in dropouts}))
+        for module in dropouts:
+            if type(module) is torch.nn.Dropout:  # unlike ours, its random numbers depend on torch's build
+                module.p = 0
+        self.trace |= trace_of(f"the examples of {name}", examples)
+        if dev_score:
+            objective.eval()
+            with suppress(InputError):  # so few dev rows may all have one label
+                self.trace[f"the dev score of {name}"] = summary([dev_score()])
+        before = torch.nn.utils.parameters_to_vector(objective.parameters()).detach()
+        brief = replace(recipe, steps=4, warmup=0.5, batch_size=min(recipe.batch_size, 6), seed=self.seed)
+        history = train(objective, examples, brief)
+        moved = torch.nn.utils.parameters_to_vector(objective.parameters()).detach() - before
+        self.trace[f"the losses of {name}"] = summary(history.losses)
+        self.trace[f"how far the weights move in {name}"] = summary([moved.double().norm()])
+        return history
+
+    def take_turns(self, rivals: Mapping[str, Callable[[], object]], rounds: int) -> None:
+        """Arithmetic stands in for seconds."""
+        self.recipe["the number of rounds"] = str(rounds)
+        for name, work in rivals.items():
+            with FlopCounterMode(display=False) as counter:
+                work()
+            self._keep(evidence.SECONDS, name, counter.get_total_flops())
+
+    def run(self, function: Callable[..., object], settings: Mapping[str, Any]) -> None:
+        super().run(function, settings)
+        for (kind, name), part in self.parts.items():
+            noun = {evidence.ITEM: "the outcomes on", evidence.SECONDS: "the arithmetic of"}
+            self.trace[f"{noun.get(kind, 'the logged')} {name}"] = summary(part["value"])
+        self.recipe |= {
+            f"the metric of {name}": "{metric}, {split}".format(**x) for name, x in self.sets.items()
+        }
+        sizes = {(float(full), float(tiny)) for full, tiny in self.sizes if isinstance(full, int | float)}
+        read = [about["fingerprint"] for about in self.data.used.values()]
+        self.inputs = fingerprint(EDITION, sorted(read), sorted(tiny for _, tiny in sizes))[:16]
+        self.recipe["the sizes"] = ", ".join(f"{full:g}" for full, _ in sorted(sizes, key=lambda x: x[::-1]))
 
 
-def difference(old: Probe, new: Probe) -> str:
-    """The first thing that differs by more than rounding, or an empty text."""
-    for name in old | new:
-        if name not in old or name not in new or len(old[name]) != len(new[name]):
-            return name
-        scale = max(map(abs, old[name][1:]), default=0)
-        if not np.allclose(old[name], new[name], rtol=0, atol=2e-4 * scale + 1e-7):
-            return name
-    return ""
+class Rehearsal(_Cheap):
+    def train(
+        self,
+        objective: Objective,
+        examples: Sequence[Any],
+        recipe: Recipe,
+        dev_score: Callable[[], float] | None = None,
+        name: str = "training",
+    ) -> History:
+        self.trace |= trace_of(f"the examples of {name}", examples)
+        objective.eval()
+        if dev_score:
+            dev_score()  # for the texts that it encodes
+        return History()
+
+    def take_turns(self, rivals: Mapping[str, Callable[[], object]], rounds: int) -> None:
+        for name, work in rivals.items():
+            work()
+            self._keep(evidence.SECONDS, name, 0)
+
+    def run(self, function: Callable[..., object], settings: Mapping[str, Any]) -> None:
+        encoded: set[str] = set()
+
+        def infer(model: TextModel, texts: Sequence[Any], mixed_precision: bool = False) -> np.ndarray:
+            """Random numbers that depend on the text alone."""
+            encoded.update(names := [repr(text) for text in texts])
+            hashes = np.array([xxhash.xxh3_64_intdigest(name.encode()) for name in names], np.uint64)
+            mixers = np.random.RandomState(0).randint(2**62, size=model.dimension, dtype=np.uint64) * 2 + 1
+            return ((hashes[:, None] * mixers >> 40) / 2**23 - 1).astype(np.float32)
+
+        with patch.object(TextModel, "infer", infer):
+            super().run(function, settings)
+        self.lacking, self.used = set(self._source.lacking), dict(self._source.used)
+        self.trace |= trace_of("what is encoded", sorted(encoded))

@@ -12,9 +12,11 @@ from sentlab.evaluation.similarity import spearman
 from sentlab.trials.evidence import CURVE, ITEM, LOSS, SECONDS, VALUE, Evidence
 from sentlab.trials.intervals import Arm, Suite, ThresholdArm
 
+MEANS = ("accuracy", "error", "MRR", "exact match", "answer F1")  # of one number for each item, with no gold
 METRICS: dict[str, Callable[[Any, Any], float] | None] = {
-    "accuracy": None,
+    **dict.fromkeys(MEANS),
     "spearman": spearman,
+    "matthews": spearman,  # which it equals between two classes
     "average precision": average_precision,
     "AUC(0.05)": partial_auc,
     "f1": None,

@@ -1,130 +1,87 @@
 """One trial, described so that any process can run it and write its evidence."""
 
+import gc
 import json
 import time
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from lib import launch
 from lib.engine.device import pick_device, run_seed, set_run_seed, shifted
-from lib.engine.training import train
 from lib.errors import InputError
 from sentlab.data.source import Data
 from sentlab.runner import record
-from sentlab.trials import probe
+from sentlab.trials import evidence, models
 from sentlab.trials.cache import peak_memory_mb
-from sentlab.trials.design import Identity, identify
+from sentlab.trials.design import Design
 from sentlab.trials.evidence import Evidence
-from sentlab.trials.fingerprint import Unkeyable
+from sentlab.trials.fingerprint import fingerprint
+from sentlab.trials.setup import Setup
 from sentlab.trials.trial import Trial
-
-
-@dataclass
-class Setup:
-    """An arm of an experiment: all that its seeds share."""
-
-    notebook: str
-    experiment: str
-    arm: str
-    function: Callable[..., object]
-    settings: Mapping[str, Any]
-    stand_ins: tuple[bool, bool]  # the sample for data; random models for pretrained ones
-
-    def identify(self) -> Identity:
-        try:
-            return identify(self.function, self.settings, (Trial, Data, train), self.stand_ins)
-        except Unkeyable as doubt:
-            raise InputError(
-                f"{self.experiment} uses {doubt}, so its trials could not be told from others. Inside a "
-                "trial's function, get data and models from `trial`, and not from `run` or an outer variable."
-            ) from None
-        except TypeError as error:
-            raise InputError(f"The arm {self.arm!r} does not fit the trial's function: {error}.") from None
-
-    @cached_property
-    def identity(self) -> Identity:
-        return self.identify()
-
-    @cached_property
-    def probe(self) -> probe.Probe | None:
-        """None if it can't run at a tiny size. Its evidence then serves only this very code."""
-        try:
-            return None if any(self.stand_ins) else probe.probe(self.function, self.settings)
-        except Exception:  # a reader's function may fail in any way, and says so in the real trial
-            return None
-
-    def objection(self, facts: dict[str, Any], always_probe: bool = False) -> str:
-        """Why evidence of this design does not speak for today's code, or an empty text."""
-        if facts["patches"] not in ("", self.identity.patches):
-            return "code of yours that it used has changed"
-        if facts["code"] == self.identity.code and not (always_probe and facts["probe"]):
-            return ""
-        if facts["probe"] is None or self.probe is None:
-            return "the code has changed, and the trial does not run at a tiny size"
-        moved = probe.difference(facts["probe"], self.probe)
-        return moved and f"at a tiny size, the code now gives another result ({moved})"
 
 
 @dataclass
 class Task:
     setup: Setup
+    design: Design
     seed: int | None  # None for an arm that has nothing random in it
     data: str
     folder: Path
-    seed_of_run: int
-
-    @classmethod
-    def of(cls, setup: Setup, seed: int | None, data: str, folder: Path) -> "Task":
-        return cls(setup, seed, data, folder.resolve(), run_seed())
+    joins: str = ""  # the design's name in the files of other seeds, if there are any
+    trees: dict[str, str] = field(default_factory=dict)  # git's hashes of the code, for the reference
+    seed_of_run: int = field(default_factory=run_seed)
 
     def __str__(self) -> str:
-        return self.setup.arm + ("" if self.seed is None else f", seed {self.seed}")
+        return self.setup.arm if self.seed is None else f"{self.setup.arm}, seed {self.seed}"
 
     def perform(self, jobs: int = 1) -> Evidence:
+        gc.collect()  # an earlier trial's model and optimiser may hold gigabytes
         setup, began, worked = self.setup, time.perf_counter(), time.process_time()
         set_run_seed(self.seed_of_run)
         trial = Trial(self.seed or 0, Data(self.data), offline=setup.stand_ins[1])
         rows = trial.perform(setup.function, setup.settings)
         seconds = time.perf_counter() - began
-        if (
-            pick_device().type == "cpu" and launch.count() == 1
-        ):  # waiting for a busy core is no cost of its own
-            seconds = min(seconds, time.process_time() - worked)
-        seconds += trial.resumed_seconds
+        if pick_device().type == "cpu" and launch.count() == 1:
+            seconds = min(seconds, time.process_time() - worked)  # waiting for a busy core is no cost
         if trial.trains and self.seed is None:
             raise InputError(f"{setup.experiment} trains a model, so give `run.trials` a number of seeds.")
+        design = replace(self.design, models=models_of(trial))
         facts = {
             "notebook": setup.notebook,
             "experiment": setup.experiment,
             "arm": setup.arm,
             "seed": None if self.seed is None else shifted(self.seed),
-            "settings": {name: _shown(value) for name, value in setup.settings.items()},
-            **asdict(setup.identity),
-            "probe": setup.probe,
+            "settings": {name: shown(value) for name, value in setup.settings.items()},
+            "design": self.joins or fingerprint(design.code, design.models, trial.data.used)[:16],
             "sets": trial.sets,
             "shapes": trial.shapes,
             "source": trial.data.kind,
             "data": trial.data.used,
             "models": list(map(record.label, trial.models)),
             "commit": record.commit(),
+            "trees": self.trees,
             "versions": record.versions(),
             "hardware": record.hardware() | {"jobs": jobs},
-            "seconds": round(seconds, 1),
+            "seconds": round(seconds + trial.resumed_seconds, 1),
             "trainings": trial.stages.trainings,
             "peak_memory_mb": round(max(peak_memory_mb(), trial.stages.peak_memory_mb)),
         }
-        evidence = Evidence(json.loads(json.dumps(facts)), rows)
-        evidence.write(self.folder)
-        return evidence
+        design.write(self.folder / evidence.design_file_of(facts))
+        found = Evidence(json.loads(json.dumps(facts)), rows)
+        found.write(self.folder)
+        return found
 
 
-def _shown(value: Any) -> Any:
-    """For people. The design's digest is what identifies a setting."""
+def models_of(trial: Trial) -> dict[str, dict[str, str]]:
+    names = [] if trial.offline else trial.models
+    return {record.label(name): models.identify(trial.data.model(name)) for name in names}
+
+
+def shown(value: Any) -> Any:
+    """A setting, for people."""
     if isinstance(value, list | tuple):
-        return list(map(_shown, value))
+        return list(map(shown, value))
     if value is None or isinstance(value, str | int | float):
         return record.label(value)
     return getattr(value, "__name__", type(value).__name__)

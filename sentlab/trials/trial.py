@@ -1,6 +1,5 @@
 """What a trial's function is handed: its seed, data and models, and the means to train and to record."""
 
-import gc
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +18,7 @@ from sentlab.lesson import timing
 from sentlab.lesson.offline import tiny_bert
 from sentlab.trials import evidence, states
 from sentlab.trials.cache import Stages
-from sentlab.trials.results import METRICS
+from sentlab.trials.results import MEANS, METRICS
 
 T = TypeVar("T")
 
@@ -34,15 +33,16 @@ class Trial:
         self.shapes: dict[str, list[int]] = {}
         self.trains = False
         self.resumed_seconds = 0.0  # of training that the cache had, whole or in part
-        self._parts: dict[tuple[str, str], pd.DataFrame] = {}
+        self.parts: dict[tuple[str, str], pd.DataFrame] = {}
 
     def model(self, name: str) -> str | Path:
         """What to give `lib.load` for this model."""
-        self.models += [name] * (name not in self.models)
+        if name not in self.models:
+            self.models.append(name)
         return tiny_bert() if self.offline else self.data.model(name)
 
     def size(self, full: T, tiny: T) -> T:
-        """`full`, except in a probe. For sizes that follow from neither the data nor a pretrained model."""
+        """`full`, except in a probe, which only writes it down. For what would make a probe slow."""
         return full
 
     def freeze(self, encoder: T, layers: int, mixed_precision: bool = False) -> T:
@@ -95,10 +95,10 @@ class Trial:
         called `name` + " dev".
         """
         metric = metric or ("accuracy" if gold is None else "spearman")
-        if metric not in METRICS or split not in ("dev", "test") or (gold is None) != (metric == "accuracy"):
+        if metric not in METRICS or split not in ("dev", "test") or (gold is None) != (metric in MEANS):
             raise InputError(
                 f"{name}: the split is dev or test, and the metric one of {', '.join(METRICS)}. "
-                "All but accuracy need gold labels."
+                f"All but {', '.join(MEANS)} need gold labels."
             )
         if len({np.shape(some) for some in (outcomes, gold, groups) if some is not None}) > 1:
             raise InputError(f"{name}: there must be one outcome for each label.")
@@ -112,7 +112,7 @@ class Trial:
         self._keep(evidence.VALUE, name, values)
 
     def _keep(self, kind: str, name: str, values: ArrayLike, **more: ArrayLike | None) -> None:
-        if (kind, name) in self._parts:
+        if (kind, name) in self.parts:
             raise InputError(f"This trial has recorded {name!r} already. Give the second another name.")
         try:
             given = {key: np.asarray(part, float).ravel() for key, part in more.items() if part is not None}
@@ -122,14 +122,13 @@ class Trial:
         if not all(np.isfinite(part).all() for part in given.values()):
             raise InputError(f"{name}: a value is missing or infinite.")
         usual = {"position": np.arange(len(given["value"])), "gold": np.nan, "group": np.nan}
-        self._parts[kind, name] = pd.DataFrame({"kind": kind, "name": name} | usual | given)
+        self.parts[kind, name] = pd.DataFrame({"kind": kind, "name": name} | usual | given)
 
     def perform(self, function: Callable[..., object], settings: Mapping[str, Any]) -> pd.DataFrame:
         """The rows of evidence. Random numbers depend on the seed alone, not on what ran before."""
-        gc.collect()  # an earlier trial's model and optimiser may hold gigabytes
         with seeded(self.seed):
             function(self, **settings)
-        if not self._parts:
+        if not self.parts:
             raise InputError("The trial recorded nothing. Call trial.score or trial.log in its function.")
-        rows = pd.concat(self._parts.values(), ignore_index=True)
+        rows = pd.concat(self.parts.values(), ignore_index=True)
         return rows[list(evidence.COLUMNS)].astype({"position": "int32"})

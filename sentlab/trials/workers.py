@@ -55,7 +55,7 @@ def _in_worker(task: Task, jobs: int, threads: int, seats: str) -> tuple[str, Ev
     """
     torch.set_num_threads(threads)
     set_run_seed(task.seed_of_run)
-    if task.setup.identify().code != task.setup.identity.code:
+    if task.setup.fingerprint() != task.setup.code:
         return str(task), None, []
     for seat in range(jobs):
         with suppress(Timeout), FileLock(Path(seats, str(seat)), timeout=0), silence():
@@ -72,8 +72,8 @@ def _side_by_side(tasks: Sequence[Task], jobs: int) -> Iterator[Evidence]:
     threads, left = max(1, torch.get_num_threads() // jobs), {str(task): task for task in tasks}
     # loky replaces a worker whose memory has grown, and says so. No trial is lost by that.
     warnings.filterwarnings("ignore", "A worker stopped while")
-    for task in tasks:  # computed once here, they travel with the task
-        _ = task.setup.identity, task.setup.probe
+    for task in tasks:  # computed once here, it travels with the task
+        _ = task.setup.code
     with (
         tempfile.TemporaryDirectory(prefix="sentlab-") as seats,
         parallel_config("loky", inner_max_num_threads=threads),

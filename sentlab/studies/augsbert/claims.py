@@ -79,7 +79,6 @@ EFFECTS: dict[str, tuple[float | None, ...]] = {  # the paper's own, for each of
     "A11": (None,),
 }
 UNITS = {"A2": "Wasserstein distance"}  # where an effect is neither in points nor a ratio
-NOT_BLIND: set[str] = set()
 
 
 def headline(metrics: dict[tuple[str, str], dict[str, float]], effects: dict[str, float]) -> str:

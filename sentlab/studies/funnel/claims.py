@@ -70,7 +70,6 @@ EFFECTS: dict[str, tuple[float | None, ...]] = {  # the paper's own, for each of
     "F11": (FUNNEL_TABLE_2["B6-6-6"] - FUNNEL_TABLE_2["L12"],),
 }
 UNITS = {"F1": "share of the flat model's", "F10": "nats"}  # where an effect is neither in points nor a ratio
-NOT_BLIND: set[str] = set()
 
 
 def headline(metrics: dict[tuple[str, str], dict[str, float]], effects: dict[str, float]) -> str:

@@ -73,7 +73,6 @@ EFFECTS: dict[str, tuple[float | None, ...]] = {  # the paper's own, for each of
     "L8": (None, None),
     "L9": (None,),
 }
-NOT_BLIND: set[str] = set()
 
 
 def headline(metrics: dict[tuple[str, str], dict[str, float]], effects: dict[str, float]) -> str:

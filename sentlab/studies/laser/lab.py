@@ -22,8 +22,6 @@ from sentlab.runner.parameters import for_profile
 from sentlab.trials.cache import Stages
 
 Tables = dict[str, pd.DataFrame]
-VOCABULARY_SAMPLE = 40_000  # sentences a language, so that a large one can't take all the merges
-MAX_LENGTH = 200
 
 
 @dataclass(frozen=True)
@@ -54,6 +52,8 @@ class Design:
     shortcut: bool = False  # from the vector to the decoder's softmax
     longest: int = 0  # pieces on either side of a training pair; 0 keeps all
     nli_pairs: int = NLI_PAIRS  # with each batch, if `nli` is above 0
+    vocabulary_sample: int = 40_000  # sentences a language, so that a large one can't take all the merges
+    max_length: int = 200  # pieces
 
 
 PAPER_LOSS, CONTRASTIVE = "the paper's loss", "with contrastive term (not the paper's)"
@@ -146,15 +146,15 @@ def build(
     """The untrained model, and its batches, which are read from memory-mapped files."""
     english = parallel.translations(tables, "en", "en")["source"]
     columns = [english, *(table["non_english"] for table in tables.values())]
-    sample = [text for column in columns for text in subset(column, VOCABULARY_SAMPLE)]
+    sample = [text for column in columns for text in subset(column, design.vocabulary_sample)]
     vocabulary = str(stages.array(laser.learn_vocabulary, sample, design.merges))
-    reader = make_reader(vocabulary, MAX_LENGTH)
+    reader = make_reader(vocabulary, design.max_length)
 
     pairs = {route: parallel.translations(tables, *route) for route in routes_of(design)}
     parts = [*pairs.values(), *([] if inference is None else [inference.iloc[:, :2]])]
     numbers, texts = pd.factorize(np.concatenate([part.to_numpy(object).ravel() for part in parts]))
     rows = np.split(numbers.reshape(-1, 2), np.cumsum([len(part) for part in parts])[:-1])
-    ids = stages.mapped(tokenise, vocabulary, texts.tolist(), MAX_LENGTH)
+    ids = stages.mapped(tokenise, vocabulary, texts.tolist(), design.max_length)
     sentences = laser.Sentences(ids, stages.park(laser.Sentences.of(ids).bounds))
     routes = [laser.Route(*route, some) for route, some in zip(pairs, rows, strict=False)]
     if design.longest:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,8 @@ from sentlab.trials.checksums import checksum
 from sentlab.trials.trial import Trial
 
 NEWS = ("es", "de", "fr", "ru", "tr", "zh", "ja")  # the languages that may have `parallel_news`
-PROBED = ("es", "de", "fr", "it")
+TINY = {"merges": 30, "embedding": 8, "hidden": 6, "decoder_hidden": 10, "batch_tokens": 200}  # for a probe
+FEW_PAIRS = 40  # from which a probe builds its model
 
 
 @dataclass(frozen=True)
@@ -53,25 +55,18 @@ def _cleared(tables: Tables, sets: benchmarks.Benchmarks, words: int) -> paralle
     return parallel.prepare(tables, sets.sentences())
 
 
-def _tiny(design: Design, text: Text) -> tuple[Design, Text]:
-    """For a probe. Dropped words would be random numbers, and an unknown script would tie every search."""
-    trained, read = ([x for x in some.languages if x in PROBED] for some in (design, text))
-    small = replace(design, merges=30, embedding=8, hidden=8, decoder_hidden=8, batch_tokens=200)
-    return replace(small, languages=trained, word_dropout=0, longest=0), Text(read)
-
-
 class Study:
     """The benchmarks (`sets`), the text without them (`corpus`), and the `model` with its `batches`."""
 
     def __init__(self, trial: Trial, design: Design, text: Text) -> None:
-        design, text = trial.size((design, text), _tiny(design, text))
-        self.trial, self.design = trial, replace(design, seed=trial.seed)
+        sizes: dict[str, Any] = {key: trial.size(getattr(design, key), tiny) for key, tiny in TINY.items()}
+        self.trial, self.design = trial, replace(design, seed=trial.seed, **sizes)
         self.sets = benchmarks.load(trial.data, lambda note: None)
-        corpus = self._corpus(text)
-        self.corpus = trial.size(corpus, replace(corpus, dev=corpus.train, test=corpus.train))
-        self.pairs = {x: subset(corpus.train[x], text.pairs.get(x)) for x in design.languages}
+        self.corpus = self._corpus(text)
+        self.pairs = {x: subset(self.corpus.train[x], text.pairs.get(x)) for x in design.languages}
+        pairs = trial.size(self.pairs, {x: table.head(FEW_PAIRS) for x, table in self.pairs.items()})
         inference = self._inference(bool(text.words)) if design.nli else None
-        self.model, self.batches = build(self.design, self.pairs, trial.stages, inference)
+        self.model, self.batches = build(self.design, pairs, trial.stages, inference)
         self.encoder = self.model.encoder
 
     def _corpus(self, text: Text) -> parallel.Corpus:
@@ -87,7 +82,7 @@ class Study:
         return parallel.Corpus.unpacked(stages.on_disk(key, write).tobytes())
 
     def _read(self, text: Text, language: str) -> pd.DataFrame:
-        if text.folder:
+        if text.folder and self.trial.data.kind != "probe":
             return parallel.from_folder(Path(text.folder).expanduser(), language)
         parts = [parallel.published(self.trial.data, language)]
         if language in text.news:
@@ -104,8 +99,8 @@ class Study:
             for table in (*self.corpus.dev.values(), *self.corpus.test.values())
             for text in table["english"]
         ]
-        banned = self.trial.array(uses_any, pairs, [*self.sets.sentences(), *held_out])
-        return self.trial.size(pairs[~banned], pairs)  # of a probe's twelve pairs, none would be left
+        pairs = pairs[~self.trial.array(uses_any, pairs, [*self.sets.sentences(), *held_out])]
+        return self.trial.size(pairs, pairs.head(FEW_PAIRS))
 
     def held_out(self, split: str, languages: Sequence[str], limit: int = 1_000) -> pd.DataFrame:
         """Sentences that exist in all of these languages, a column each. English may be among them."""

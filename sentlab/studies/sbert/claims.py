@@ -89,7 +89,6 @@ EFFECTS: dict[str, tuple[float | None, ...]] = {  # the paper's own, for each of
     "S8": (None,),  # it has no score for the untrained encoder
     "S9": (_gain(SBERT_TABLE_5, "NLI", "untrained"),),
 }
-NOT_BLIND: set[str] = set()
 
 
 def headline(metrics: dict[tuple[str, str], dict[str, float]], effects: dict[str, float]) -> str:

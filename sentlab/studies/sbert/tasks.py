@@ -27,7 +27,7 @@ def nli_pairs(data: Data, count: int, longest: int) -> pd.DataFrame:
     pairs = data.pairs("all_nli", "train")
     if longest:
         pairs = pairs[(pairs.text_a + " " + pairs.text_b).str.split().str.len() <= longest]
-    if data.kind not in ("sample", "probe"):  # whose sets are all made of the same few sentences
+    if data.kind != "sample":  # whose sets are all made of the same few sentences
         scored = [*sts_tests(data, STS_SETS, 0).values(), data.pairs("stsb", "validation")]
         pairs = without(pairs, sentences(pd.concat(scored)))
     return subset(pairs, count)

@@ -19,9 +19,6 @@ def medical(data: Data, count: int) -> pd.DataFrame:
 def exam(data: Data, count: int) -> pd.DataFrame:
     """RACE's questions with their right answers, and without the articles. Each is from another article."""
     table = data.table("race", "train").sample(frac=1, random_state=0).drop_duplicates("article").head(count)
-    if table["question"].nunique() == 1:  # as in the built-in sample, whose paraphrases will do instead
-        pairs = data.pairs("medical_questions", "train")
-        return pairs.sort_values("label", ascending=False, kind="stable").head(count).assign(label=1.0)
     answers = [
         options["ABCD".index(right)] for options, right in zip(table["options"], table["answer"], strict=True)
     ]

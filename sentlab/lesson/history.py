@@ -1,0 +1,17 @@
+"""Whether a kernel has run a lesson as it is shipped, and nothing else."""
+
+from IPython import get_ipython
+
+from sentlab.runner.jobs import lessons
+from sentlab.runner.sources import read_cells
+
+INJECTED = "# Parameters\n"  # begins the cell that papermill adds. `Run` knows what it has changed
+
+
+def ran_only_cells_of(lesson: str) -> bool:
+    shell, path = get_ipython(), lessons().get(lesson)
+    if not shell or not path:
+        return False
+    own = {cell["source"].strip() for cell in read_cells(path)}
+    executed = [text.strip() for text in shell.history_manager.input_hist_raw if text.strip()]
+    return bool(executed) and all(text in own or text.startswith(INJECTED) for text in executed)
