@@ -9,7 +9,9 @@ from typing import Any
 from lib.errors import InputError
 from sentlab.readers.cells import SheetError, is_value, missing, number, plain, spelt, words_of
 
-TEXT_WORDS = "text|sentence|sent|question|argument|string|query|passage|premise|hypothesis|anchor|s|q"
+TEXT_WORDS = (
+    "text|sentence|sent|question|argument|string|query|passage|document|premise|hypothesis|anchor|s|q"
+)
 TEXT_NAME = re.compile(rf"\d?(?:first|second|left|right)?(?:{TEXT_WORDS})s?(?:\d|a|b|left|right)?")
 LABEL_NAME = re.compile(
     "label|score|similar|^sim$|related|relevan|judg|quality|duplicate|paraphrase|match|gold|rating|^class$|^y$"
