@@ -27,6 +27,7 @@ lint: $(READY)-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 # Everything, with the optional int8 and faiss. Each other target installs only what it needs.
 install: $(READY)-dev

@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from sentlab.lesson import timing
+from sentlab.evaluation import timing
 
 Work = Callable[[], object]
 Row = dict[str, Any]

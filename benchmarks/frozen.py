@@ -16,16 +16,17 @@ import lib
 from lib.engine.device import evaluating, precision
 from lib.engine.training import Recipe, train
 from lib.sbert import Regression
+from sentlab.cache.states import freeze
 from sentlab.data.source import Data, rows
 from sentlab.data.splits import sentences
-from sentlab.trials.states import freeze
 from sentlab.workbench import STUDENT
 
 TRAIN = """
 import json, pathlib, sys, lib
-from lib.engine.training import Recipe, train
+from lib.engine.training import Recipe
+from lib.engine.training import train
 from lib.sbert import Regression
-from sentlab.trials.states import freeze
+from sentlab.cache.states import freeze
 folder = pathlib.Path(sys.argv[2])
 texts, encoder = json.loads((folder / "texts.json").read_text()), freeze(lib.load(sys.argv[1]), 4, folder)
 train(Regression(encoder), [(a, b, 0.5) for a, b in zip(texts[::2], texts[1::2])], Recipe(steps=20))

@@ -14,11 +14,11 @@ from lib.engine.training import Objective, Recipe, train
 from lib.folders.pretrained import locate
 from lib.folders.sbert import load_cross_encoder
 from lib.funnel import cost
+from sentlab.cache.stages import Stages
 from sentlab.data import parallel
 from sentlab.data.source import Data, rows
 from sentlab.studies.funnel import prose
 from sentlab.studies.laser import lab as laser_lab
-from sentlab.trials.cache import Stages
 
 STEPS = 3
 # Roughly the tokens that each notebook trains on, with all its sections. A forward pass counts a third.

@@ -12,11 +12,11 @@ from pathlib import Path
 from contest import Row
 
 import lib
-from lib.engine.approximate import near_k, recall
 from lib.laser.mining import Neighbours, mine
 from sentlab.data.source import Data
 from sentlab.data.splits import sentences
 from sentlab.workbench import PROBES
+from sentlab.workbench.approximate import near_k, recall
 from sentlab.workbench.streaming import cached_vectors
 
 TINY = "google/bert_uncased_L-2_H-128_A-2"

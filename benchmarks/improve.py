@@ -16,9 +16,9 @@ import numpy as np
 import pandas as pd
 
 from lib.files import write_json
+from sentlab.core.provenance import commit, hardware, versions
 from sentlab.data.source import Data
 from sentlab.report import markdown
-from sentlab.runner.record import commit, hardware, versions
 from sentlab.studies.your_pairs import tasks
 from sentlab.workbench.evaluators import BM25, TFIDF
 from sentlab.workbench.judging import GOLD, SILVER, TEACHER, UNTOUCHED

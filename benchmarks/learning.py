@@ -28,10 +28,10 @@ from lib.folders.funnel import from_transformers
 from lib.funnel import Inputs
 from lib.funnel.groups import in_groups
 from lib.sbert import Regression
+from sentlab.cache.stages import Stages
 from sentlab.data import parallel
 from sentlab.data.source import Data, rows
 from sentlab.studies.laser import lab as laser_lab
-from sentlab.trials.cache import Stages
 from sentlab.workbench import STUDENT
 
 

@@ -17,8 +17,8 @@ import pandas as pd
 import lib
 from lib.files import write_json
 from lib.laser.mining import MARGINS, Neighbours, mine
+from sentlab.core.provenance import versions
 from sentlab.data.source import Data
-from sentlab.runner.record import versions
 from sentlab.workbench.decoys import choose_threshold, ranks
 from sentlab.workbench.streaming import cached_vectors
 

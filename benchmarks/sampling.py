@@ -18,10 +18,10 @@ from contest import BERT
 import lib
 from lib.augsbert import BM25, Semantic
 from lib.files import write_json
+from sentlab.cache.stages import peak_memory_mb
+from sentlab.core.provenance import hardware, versions
 from sentlab.data.source import Data
 from sentlab.data.splits import sentences
-from sentlab.runner.record import hardware, versions
-from sentlab.trials.cache import peak_memory_mb
 
 
 def main() -> None:

@@ -28,8 +28,8 @@ import tables
 from contest import ROOT, Row, commit_of
 
 from lib.files import write_json
+from sentlab.core.provenance import hardware, versions
 from sentlab.data.source import Data
-from sentlab.runner.record import hardware, versions
 
 Part = Callable[[Data, int], Iterator[tuple[str, Row]]]
 

@@ -18,11 +18,11 @@ import torch
 from contest import OURS, ROOT, Row, commit_of, require, row, take_turns
 
 from lib.engine.device import precision
+from sentlab.cache.stages import Stages
 from sentlab.data import parallel
 from sentlab.data.source import Data
 from sentlab.runner.kernel import KEEP_FREED_MEMORY
 from sentlab.studies.laser import lab as laser_lab
-from sentlab.trials.cache import Stages
 
 BASELINE = "the baseline checkout"
 TARGET = 1.4

@@ -13,13 +13,13 @@ if TYPE_CHECKING:
     from lib.sbert.pooling import Pooling
 
 __all__ = ["InputError", "load", "read_pairs"]  # noqa: F822
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> Any:
     """`read_pairs` lives with the other readers of files. It is the one link from `lib` to `sentlab`."""
     if name == "read_pairs":
-        from sentlab import read_pairs
+        from sentlab.readers.api import read_pairs
 
         return read_pairs
     raise AttributeError(f"module 'lib' has no attribute {name!r}")
@@ -44,9 +44,9 @@ def load(
     `int8` makes a BERT-like model encode faster on the CPU, and slightly less exactly.
     `query_prompt` and `document_prompt` go before the two sides of a search, in place of the model's own.
     """
+    from lib.engine.manifest import kind_of, whole_model
     from lib.folders.funnel import load_funnel
     from lib.folders.laser import load_laser
-    from lib.folders.manifest import kind_of, whole_model
     from lib.folders.pretrained import check_weights, locate
     from lib.folders.sbert import load_encoder
     from lib.folders.settings import warn_of_prompts_in_card

@@ -8,10 +8,6 @@ class InputError(ValueError):
     """An argument, file or model that can't be used. The command exits with status 2."""
 
 
-class MissingData(InputError):
-    """A data set that can't be had. The message says where to get it and where to put it."""
-
-
 class JobFailed(RuntimeError):
     """Work that began well and could not go on. The command exits with status 1."""
 

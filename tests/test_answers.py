@@ -15,9 +15,9 @@ from sentence_transformers.util import cos_sim, dot_score
 import lib
 from lib.engine.encoder import Usage
 from lib.sbert.in_batch import InBatch
+from sentlab.cache.stages import Stages
 from sentlab.cli.main import main
 from sentlab.evaluation.pool import Pool, by_bm25, by_vectors, mrr, recall
-from sentlab.trials.cache import Stages
 from sentlab.workbench import judging
 from sentlab.workbench.evaluators import RetrievalEvaluator
 from sentlab.workbench.losses import Ranking, with_negatives

@@ -115,6 +115,7 @@ def test_semantic_search_pairs_the_nearest_vectors():
     }
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_pairs_in_two_processes():
     script = (
         "from lib.augsbert import *; from sentlab.data.source import Data;"

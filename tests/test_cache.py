@@ -13,10 +13,10 @@ from lib.engine.training import Recipe, train
 from lib.folders.sbert import load_cross_encoder
 from lib.sbert import Regression, Triplet
 from lib.sbert.pooling import POOLINGS
-from sentlab.lesson.offline import tiny_bert
-from sentlab.trials.cache import Stages
-from sentlab.trials.fingerprint import fingerprint
-from sentlab.trials.intervals import Arm
+from sentlab.cache.fingerprint import fingerprint
+from sentlab.cache.offline import tiny_bert
+from sentlab.cache.stages import Stages
+from sentlab.evaluation.intervals import Arm
 
 
 def test_the_key_changes_with_everything_that_matters(tiny):
@@ -112,11 +112,12 @@ def test_a_hook_is_part_of_the_key(encoder):
     assert fingerprint(encoder) != before
 
 
+@pytest.mark.slow
 def test_the_key_is_the_same_in_another_process_and_after_use(tiny, pairs):
     script = (
         "import sys, lib; from lib.engine.training import train; from lib.sbert import Regression;"
-        "from sentlab.trials.fingerprint import fingerprint; from lib.augsbert import BM25;"
-        "from sentlab.trials.intervals import Arm;"
+        "from sentlab.cache.fingerprint import fingerprint; from lib.augsbert import BM25;"
+        "from sentlab.evaluation.intervals import Arm;"
         "print(fingerprint(train, BM25, Arm, Regression(lib.load(sys.argv[1])), {'a', 'b', 'c'}))"
     )
     theirs = subprocess.run([sys.executable, "-c", script, tiny()], capture_output=True, text=True).stdout

@@ -13,12 +13,12 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from sentlab.cache.stages import Stages
 from sentlab.cli.main import main
+from sentlab.core.profiles import folder_name
 from sentlab.data import sample
 from sentlab.runner import stored
-from sentlab.runner.parameters import folder_name
 from sentlab.trials import drift
-from sentlab.trials.cache import Stages
 from sentlab.trials.evidence import Evidence
 
 PARAMETERS = "profile = None\ndata = None\noffline = False\nrate: float | None = None"

@@ -9,7 +9,7 @@ from transformers import AutoModelForSequenceClassification, AutoModelForTokenCl
 
 import lib
 from lib.folders.sbert import is_cross_encoder, load_cross_encoder
-from lib.folders.writers import write_cross_encoder
+from lib.sbert.saving import write_cross_encoder
 
 PAIRS = [("red kite", "a bird"), ("a bird", "red kite"), ("tax form", "old oak " * 40)]
 FIRST, SECOND = zip(*PAIRS, strict=True)

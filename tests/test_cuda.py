@@ -16,10 +16,10 @@ from lib.engine.neighbours import both_ways
 from lib.engine.training import Recipe, train
 from lib.funnel import Funnel, Inputs, Layout
 from lib.sbert import Regression
+from sentlab.cache.stages import Stages
 from sentlab.data import parallel
 from sentlab.data.source import Data
 from sentlab.studies.laser import lab
-from sentlab.trials.cache import Stages
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 

@@ -3,8 +3,9 @@ import json
 import pandas as pd
 import pytest
 
-from lib.errors import InputError, MissingData
+from lib.errors import InputError
 from sentlab.data import sample
+from sentlab.data.catalogue import MissingData
 from sentlab.data.source import Data
 from sentlab.data.splits import cross_topic, sentences, without
 from sentlab.studies.sbert.sections import read_articles, section_triplets

@@ -15,16 +15,18 @@ import yaml
 
 import lib
 from lib import laser
-from lib.engine import approximate, device
+from lib.engine import device
 from lib.engine.device import autocast, pick_device, seeded
 from lib.engine.fast.attention import padded_attention
 from lib.engine.training import Recipe, train
 from lib.errors import InputError
 from lib.laser.vocabulary import make_reader
 from lib.sbert import Regression
-from sentlab.trials import code, workers
-from sentlab.trials.fingerprint import fingerprint
+from sentlab.cache import code
+from sentlab.cache.fingerprint import fingerprint
+from sentlab.trials import workers
 from sentlab.trials.workers import room_for
+from sentlab.workbench import approximate
 
 BUILDS = ["sm_75", "sm_86", "sm_90a", "sm_100", "compute_120"]
 OLD_DRIVER = "The NVIDIA driver on your system is too old (found version 11040). Please update it."
@@ -175,7 +177,7 @@ def test_a_named_card_is_sized_and_asked_for_itself(plug_in, monkeypatch):
 
 
 def test_workers_on_a_gpu_end_with_their_experiment(monkeypatch):
-    task = SimpleNamespace(setup=SimpleNamespace(identity=None, probe=None))
+    task = SimpleNamespace(setup=SimpleNamespace(code=None))
     monkeypatch.setattr(workers, "pick_device", lambda: torch.device("cuda"))
     monkeypatch.setattr(workers, "_in_worker", lambda task, *_: (str(task), os.getpid(), []))
     for _ in range(2):  # the next experiment gets new ones

@@ -6,9 +6,9 @@ import nbformat
 import papermill
 import pytest
 
+from sentlab.core.notebooks import lessons
 from sentlab.lesson import discussion, show
 from sentlab.lesson.run import Run
-from sentlab.runner.jobs import lessons
 from sentlab.runner.parameters import declared
 
 each_lesson = pytest.mark.parametrize("lesson", lessons().values(), ids=lambda path: path.stem)

@@ -15,8 +15,8 @@ from lib.engine import model as engine
 from lib.engine.packing import token_batches
 from lib.engine.text import TruncationWarning
 from lib.folders.sbert import load_cross_encoder
-from lib.folders.writers import write_cross_encoder
 from lib.sbert.pooling import POOLINGS, cls_pool, max_pool, mean_pool
+from lib.sbert.saving import write_cross_encoder
 
 ARCHITECTURES = ["bert", "distilbert", "roberta", "xlm-roberta", "mpnet"]
 

@@ -7,9 +7,17 @@ import pytest
 from scipy import stats
 
 from lib import InputError
+from sentlab.evaluation.intervals import (
+    Arm,
+    Estimate,
+    Suite,
+    compare,
+    contrast,
+    ratio,
+    spread_ratio,
+)
 from sentlab.evaluation.probes import majority_hits, probe_features, probe_hits
 from sentlab.evaluation.similarity import spearman, tfidf_cosines, tfidf_triplet_hits, triplet_hits
-from sentlab.trials.intervals import Arm, Estimate, Suite, compare, contrast, ratio, resampled, spread_ratio
 from sentlab.trials.verdicts import Condition, deciding
 
 POINTS = {"o": [1, 0], "near": [1, 1], "far": [5, 0]}
@@ -110,12 +118,6 @@ def test_the_ratio_of_spreads_follows_the_f_table():
     assert (estimate.value, estimate.low, estimate.high) == pytest.approx(
         (2, 2 / 9.6**0.5, 2 * 9.6**0.5), rel=1e-3
     )
-
-
-def test_independent_samples_are_resampled_apart():
-    sample = np.arange(400) % 2
-    estimate = resampled(lambda a, b: a.mean() - b.mean(), sample, sample)
-    assert estimate.high == pytest.approx(1.96 * (2 * 0.25 / 400) ** 0.5, rel=0.15)
 
 
 def test_the_cheap_rivals_of_triplets_and_probes():

@@ -16,11 +16,12 @@ from mock_hub import serving
 import lib
 from lib.files import write_bytes
 from sentlab.cli.main import main
+from sentlab.core import record
 from sentlab.data import publishers
 from sentlab.data.models import TINY
 from sentlab.data.source import Data
 from sentlab.lesson.run import Run
-from sentlab.runner import fetch, record
+from sentlab.runner import fetch
 from sentlab.studies import needs
 from sentlab.studies.laser.benchmarks import BUCC_FILES
 

@@ -15,9 +15,9 @@ from sentence_transformers.sentence_transformer.modules import Dense, Normalize,
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 import lib
+from lib.engine.manifest import save_folder
 from lib.engine.neighbours import top_k
-from lib.folders import pretrained, writers
-from lib.folders.manifest import save_folder
+from lib.folders import pretrained
 from sentlab.cli.main import main
 
 pytestmark = pytest.mark.filterwarnings("ignore::lib.engine.text.TruncationWarning")
@@ -150,7 +150,7 @@ def test_a_failed_save_leaves_the_old_model(tiny, saved, monkeypatch):
     def full_disk(*_):
         raise OSError("No space left on device")
 
-    monkeypatch.setattr(writers, "write_json", full_disk)
+    monkeypatch.setattr("lib.sbert.saving.write_json", full_disk)
     with pytest.raises(lib.InputError, match="No space"):
         lib.load(tiny(), layers=1).save(saved)
     assert lib.load(saved).backbone.config.num_hidden_layers == 2

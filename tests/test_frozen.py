@@ -17,13 +17,13 @@ from transformers import AutoModelForSequenceClassification
 
 import lib
 from lib.engine.device import precision
-from lib.engine.fast.frozen import Frozen
+from lib.engine.frozen import Frozen
 from lib.engine.training import Recipe, train
 from lib.folders.sbert import load_cross_encoder
 from lib.sbert import PairScoring, Regression
-from sentlab.trials import states
-from sentlab.trials.fingerprint import fingerprint
-from sentlab.trials.states import freeze
+from sentlab.cache import states
+from sentlab.cache.fingerprint import fingerprint
+from sentlab.cache.states import freeze
 
 ARCHITECTURES = ["bert", "distilbert", "roberta", "xlm-roberta"]
 RECIPE = Recipe(epochs=2, batch_size=4, learning_rate=1e-2, evaluations=2)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from lib.folders.manifest import save_folder
+from lib.engine.manifest import save_folder
 from sentlab.cli.main import main
-from sentlab.runner import record
+from sentlab.core import record
 from sentlab.workbench import training, vectors
 
 resource = pytest.importorskip("resource")

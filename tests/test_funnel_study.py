@@ -9,9 +9,9 @@ import torch
 from transformers import AutoModel
 
 from lib.funnel import Funnel, Inputs, Layout
+from sentlab.cache.offline import tiny_bert
 from sentlab.data.source import Data
 from sentlab.data.splits import sentences
-from sentlab.lesson.offline import tiny_bert
 from sentlab.studies.funnel import collapse, heads, news
 from sentlab.studies.funnel.conversion import Converter, search_hits
 from sentlab.trials.trial import Trial

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 from mock_hub import card, serving
 
-from lib.errors import InputError, MissingData
+from lib.errors import InputError
 from lib.files import write_bytes
 from sentlab.cli.main import main
 from sentlab.data import languages, parallel
-from sentlab.data.catalogue import CATALOGUE, LABEL_COLUMNS
+from sentlab.data.catalogue import CATALOGUE, LABEL_COLUMNS, MissingData
 from sentlab.data.source import Data
 from sentlab.lesson.run import Run
 from sentlab.studies import needs

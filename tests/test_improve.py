@@ -14,12 +14,13 @@ from sentence_transformers import CrossEncoder, SentenceTransformer
 from sklearn.metrics import average_precision_score
 
 import lib
+from lib import InputError
 from lib.folders.sbert import load_cross_encoder
+from sentlab.cache.stages import Stages
 from sentlab.cli.main import main
 from sentlab.data.splits import sentences
+from sentlab.evaluation import intervals
 from sentlab.readers.pairs import read_pair_file
-from sentlab.trials import intervals
-from sentlab.trials.cache import Stages
 from sentlab.workbench import improve, judging, silver, streaming, training
 from sentlab.workbench.audit import audit
 from sentlab.workbench.evaluators import PairEvaluator, resampling_groups
@@ -403,3 +404,11 @@ def test_all_layers_train_if_asked(file, tiny):
     rivals.train_on_gold()
     before, after = (rivals.students[name].state_dict() for name in ("untouched", "gold only"))
     assert any(".layer.0." in name and not after[name].equal(before[name]) for name in before)
+
+
+def test_a_test_file_of_similarities_is_not_read_as_distances(tmp_path):
+    rows = "".join(f"first text {n},second text {n},{n % 11 / 10}\n" for n in range(80))
+    (tmp_path / "train.csv").write_text(f"a,b,distance\n{rows}")
+    (tmp_path / "test.csv").write_text(f"a,b,similarity\n{rows}")
+    with pytest.raises(InputError, match="small labels mean alike.*similarity"):
+        audit_files(Options(tmp_path / "train.csv", test=tmp_path / "test.csv"))

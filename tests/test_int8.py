@@ -8,8 +8,8 @@ from sentence_transformers import SentenceTransformer
 
 import lib
 from lib.engine.fast import int8
-from sentlab.trials.fingerprint import fingerprint
-from sentlab.trials.states import freeze
+from sentlab.cache.fingerprint import fingerprint
+from sentlab.cache.states import freeze
 
 pytest.importorskip("onnx")
 pytest.importorskip("onnxruntime")

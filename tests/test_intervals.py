@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from sentlab.evaluation import intervals
 from sentlab.evaluation.binary import average_precision, best_threshold, f1, partial_auc
-from sentlab.trials import intervals
-from sentlab.trials.intervals import Arm, Estimate, ThresholdArm, ratio
+from sentlab.evaluation.intervals import Arm, Estimate, ThresholdArm, ratio
 from sentlab.trials.verdicts import Condition, verdict_of
 
 ITEMS = 200

@@ -5,13 +5,13 @@ import sys
 
 import pytest
 
+from lib.engine.manifest import save_folder
 from lib.files import atomic, write_bytes
-from lib.folders.manifest import save_folder
 
 # os._exit runs no `finally`, just as kill -9 doesn't.
 SAVE = """
 import os, pathlib, sys
-from lib.folders.manifest import save_folder
+from lib.engine.manifest import save_folder
 
 def rename_and_die(path, target, rename=pathlib.Path.rename):
     rename(path, target)

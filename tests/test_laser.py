@@ -18,11 +18,11 @@ from lib.laser.batches import upsampled
 from lib.laser.encoder import CentredBiLSTM
 from lib.laser.objective import contrastive_loss
 from lib.laser.vocabulary import END, PAD, UNKNOWN, make_reader, token_ids
+from sentlab.cache.stages import Stages
 from sentlab.data import parallel, phrasebook
 from sentlab.data.source import Data
 from sentlab.evaluation.retrieval import mean_accuracy
 from sentlab.studies.laser import lab as laser_lab
-from sentlab.trials.cache import Stages
 
 TEXTS = [phrasebook.say(m, x) for m in phrasebook.MEANINGS[::7] for x in phrasebook.PHRASES]
 TEXTS += ["แมวกินปลา", "猫は魚を食べます。", 'It\'s "x" - <y>?', "/"] * 2
@@ -69,6 +69,7 @@ def test_special_pieces_cannot_be_typed(reader):
     assert not {PAD, END} & set(ids(reader, "<pad> a </s> b")[:-1])
 
 
+@pytest.mark.slow
 def test_another_process_learns_the_same_vocabulary():
     code = (
         "import sys, json; from lib.laser import learn_vocabulary as f; print(f(json.load(sys.stdin), 200))"

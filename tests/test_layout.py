@@ -1,114 +1,58 @@
-"""The shape of the two packages, read from their source."""
+"""What a notebook may import, and what a fifth paper takes. import-linter holds the layers themselves."""
 
 import ast
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
-from graphlib import CycleError, TopologicalSorter
-from importlib.util import resolve_name
 from pathlib import Path
 
+import nbformat
 import pytest
 
+from sentlab.core.notebooks import lessons, read_cells
+
 ROOT = Path(__file__).parents[1]
-NOT_IN_LIB = {"sentlab", "matplotlib", "seaborn", "datasets", "argparse"}
-MODULES = {
-    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
-    for package in ("lib", "sentlab")
-    for path in sorted((ROOT / package).rglob("*.py"))
-}
+NOT_PAPERS = ("engine", "folders", "errors", "files", "launch")
 
 
-def source_of(path):
-    if path.suffix == ".py":
-        return path.read_text(encoding="utf-8")
-    cells = json.loads(path.read_bytes())["cells"]
-    return "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+def imports(notebook):
+    code = "\n".join(cell["source"] for cell in read_cells(notebook) if cell["kind"] == "code")
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def imports(node, package="", typing=True):
-    """Every dotted name imported under a node, in functions too. `from a import b` gives a.b."""
-    if isinstance(node, ast.Import):
-        yield from (alias.name for alias in node.names)
-    elif isinstance(node, ast.ImportFrom):
-        base = resolve_name("." * node.level + (node.module or ""), package)
-        yield from (f"{base}.{alias.name}" for alias in node.names)
-    elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("import_module", "__import__")):
-        yield from (first.value for first in node.args[:1] if isinstance(first, ast.Constant))
-    skip = not typing and isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING")
-    for child in node.orelse if skip else ast.iter_child_nodes(node):
-        yield from imports(child, package, typing)
+def is_allowed(name, lesson):
+    match name.split("."):
+        case ["lib", package, *_]:
+            return package not in NOT_PAPERS
+        case ["sentlab", "lesson", _]:
+            return True
+        case ["sentlab", "studies", study, *_]:
+            return lesson.partition("_")[2].startswith(study)
+        case [package, *_]:
+            return package != "sentlab"
 
 
-def imports_of(module, typing=True):
-    path = MODULES[module]
-    package = module if path.stem == "__init__" else module.rpartition(".")[0]
-    return set(imports(ast.parse(source_of(path)), package, typing))
+@pytest.mark.parametrize("lesson", lessons())
+def test_a_notebook_imports_the_papers_the_lesson_package_and_its_own_study(lesson):
+    names = set(imports(lessons()[lesson]))
+    assert "sentlab.lesson.Run" in names
+    assert {name for name in names if not is_allowed(name, lesson)} == set()
 
 
-def lineage(name):
-    """a.b.c gives a, a.b and a.b.c."""
-    parts = name.split(".")
-    return [".".join(parts[:end]) for end in range(1, len(parts) + 1)]
-
-
-def circle(imported):
-    """One circle among {module: the names that it imports}, or nothing.
-
-    An import also runs each package above its target, except those above the importer, which have begun.
-    """
-    graph = {module: set() for module in imported}
-    for module, names in imported.items():
-        for name in names:
-            *packages, target = [step for step in lineage(name) if step in imported] or [module]
-            graph[module] |= {target, *(set(packages) - set(lineage(module)))} - {module}
-    try:
-        TopologicalSorter(graph).prepare()
-    except CycleError as error:
-        return error.args[1][::-1]
-    return []
-
-
-def test_imports_are_found_wherever_they_stand():
-    tree = ast.parse(
-        "import a.b\nif TYPE_CHECKING:\n import c\nelse:\n import d\n"
-        "def f():\n from .e import g\n importlib.import_module('h')"
-    )
-    assert set(imports(tree, "p")) == {"a.b", "c", "d", "p.e.g", "h"}
-    assert set(imports(tree, "p", typing=False)) == {"a.b", "d", "p.e.g", "h"}
-
-
-@pytest.mark.parametrize(
-    ("imported", "members"),
-    [
-        ({"a": ["b.f"], "b": ["a"]}, {"a", "b"}),
-        ({"a": ["p.x"], "p": ["p.y"], "p.x": [], "p.y": ["a.f"]}, {"a", "p", "p.y"}),
-        ({"p": ["p.x.f"], "p.x": ["p.NAME"]}, {"p", "p.x"}),
-        ({"p": ["p.x.f"], "p.x": ["p.y", "numpy"], "p.y": []}, set()),
-    ],
-)
-def test_circles_are_found_through_a_package_too(imported, members):
-    assert set(circle(imported)) == members
-
-
-def test_lib_knows_nothing_of_the_runner_plots_data_sets_or_command_line():
-    found = {
-        (module, name) for module in MODULES if lineage(module)[0] == "lib" for name in imports_of(module)
-    }
-    assert ("lib.sbert.bi_encoder", "torch") in found
-    links = {(module, name) for module, name in found if lineage(name)[0] in NOT_IN_LIB}
-    assert links == {("lib", "sentlab.read_pairs")}
-
-
-def test_no_modules_import_each_other_in_a_circle():
-    imported = {module: imports_of(module, typing=False) - {"sentlab.read_pairs"} for module in MODULES}
-    assert " imports ".join(circle(imported)) == ""
-
-
-FIFTH_STUDY = {
-    "__init__": "",
-    "claims": """
+FIFTH_PAPER = {
+    "lib/whitening/__init__.py": """
+def whiten(values):
+    return (values - values.mean()) / values.std()
+""",
+    "sentlab/studies/whitening/__init__.py": "",
+    "sentlab/studies/whitening/claims.py": """
 PAPER, FIRST_NOTEBOOK = "Whitening", 10
 CLAIMS = {"W1": "Whitened vectors score higher"}
 PUBLISHED = {"W1": "+3 on riddles"}
@@ -117,12 +61,12 @@ EFFECTS = {"W1": (3.0,)}
 def headline(metrics, effects):
     return "whitening helps"
 """,
-    "sets": """
+    "sentlab/studies/whitening/sets.py": """
 from sentlab.data.catalogue import Entry
 
 SETS = {"riddles": Entry("nobody/riddles", ("clue", "answer", "score"), "us", scale=(0, 1), like="stsb")}
 """,
-    "needs": """
+    "sentlab/studies/whitening/needs.py": """
 from sentlab.data.catalogue import splits_of
 
 def models(profile):
@@ -131,53 +75,53 @@ def models(profile):
 def splits(profile):
     return splits_of({"riddles": "test"})
 """,
-    "exercises": """
+    "sentlab/studies/whitening/exercises.py": """
 from sentlab.lesson.marking import expect
 
 CHECKS = {"centre": lambda answer: expect(answer([1, 3]), [-1, 1])}
 """,
 }
 FIFTH_LESSON = """
-import sys
-
-from sentlab import studies
-
-studies.__path__.append(sys.argv[1])
-
-from sentlab.cli.main import main
-from sentlab.lesson.exercises import feedback
-from sentlab.lesson.run import Run
+from lib.whitening import whiten
+from sentlab.lesson import Condition, Run, check, tfidf_cosines
 from sentlab.studies import needs
-from sentlab.trials.intervals import Estimate
-from sentlab.trials.verdicts import Condition
+
+def experiment(trial, sign):
+    pairs = trial.data.pairs("riddles", "test")
+    trial.score("riddles", sign * whiten(tfidf_cosines(pairs)), pairs.label)
 
 def centre(values):
     return [value - sum(values) / len(values) for value in values]
 
-assert feedback(centre) == "Correct."
+run = Run("10_whitening", profile, None, False)
+found = run.trials("signs", experiment, {"whitened": {"sign": 1}, "turned": {"sign": -1}})
+run.judge("W1", "riddles", Condition("whitened − turned", found["whitened"] - found["turned"]))
+run.finish()
+check(centre)
 assert "nobody/whitened" in needs.models("laptop")
 assert ("riddles", "default", "test") in needs.splits("laptop")
-run = Run("10_whitening", "quick", "sample", True)
-assert list(run.data.table("riddles", "test")) == ["clue", "answer", "score"]
-run.judge("W1", "riddles", Condition("whitened − raw", Estimate(2.0, 1.0, 3.0)))
-run.finish()
-sys.exit(main(["report"]))
 """
 
 
-def test_a_fifth_study_is_one_folder(tmp_path):
-    (folder := tmp_path / "more" / "whitening").mkdir(parents=True)
-    for name, text in FIFTH_STUDY.items():
-        (folder / f"{name}.py").write_text(text, encoding="utf-8")
-    (tmp_path / "lesson.py").write_text(FIFTH_LESSON, encoding="utf-8")
+@pytest.mark.slow
+def test_a_fifth_paper_is_two_folders_and_a_notebook(tmp_path):
+    for folder in ("lib", "sentlab", "notebooks"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    for name, text in FIFTH_PAPER.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    parameters = nbformat.v4.new_code_cell("profile = None", metadata={"tags": ["parameters"]})
+    notebook = nbformat.v4.new_notebook(cells=[parameters, nbformat.v4.new_code_cell(FIFTH_LESSON)])
+    nbformat.write(notebook, tmp_path / "notebooks/10_whitening.ipynb")
     done = subprocess.run(
-        [sys.executable, "lesson.py", str(folder.parent)],
+        [sys.executable, "-m", "sentlab", "run", "10", "--report"],
         cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(ROOT), "MPLBACKEND": "agg"},
+        env=os.environ | {"PYTHONPATH": str(tmp_path)},
         capture_output=True,
     )
     assert done.returncode == 0, done.stderr.decode()
-    (path,) = tmp_path.glob("papermill_runs/*/10_whitening.json")
-    assert json.loads(path.read_bytes())["effects"] == {"W1": {"whitened − raw": 2.0}}
+    (path,) = tmp_path.glob("papermill_runs/quick/10_whitening.json")
+    assert json.loads(path.read_bytes())["effects"]["W1"]["whitened − turned"] > 0
+    assert re.search(r'"Correct\.', path.with_suffix(".ipynb").read_text(encoding="utf-8"))
     page = (tmp_path / "report" / "index.html").read_text(encoding="utf-8")
     assert all(text in page for text in ("Whitening", "Whitened vectors score higher", "+3 on riddles"))

@@ -10,12 +10,12 @@ import pytest
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import KernelManager
 
-from sentlab.runner.jobs import lessons
+from sentlab.core.notebooks import lessons
 
 SET_UP = """
 import lib
 from sentlab.lesson.run import Run
-from sentlab.trials.intervals import Estimate
+from sentlab.evaluation.intervals import Estimate
 from sentlab.trials.verdicts import Condition
 
 run = Run("mine", "quick", "sample", True)
@@ -211,6 +211,7 @@ def fit(name, interrupt_in=None):
     assert (rest, whole, losses) == ("5", "9", straight)
 
 
+@pytest.mark.slow
 def test_the_layouts_of_lesson_07(lab):
     cells = nbformat.read(lessons()["07_funnel_architecture"], 4).cells
     lab.run("import pandas as pd\nfrom lib.funnel import Layout, cost\nfrom sentlab.lesson import show")

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from sentlab.lesson import exercises
-from sentlab.lesson.exercises import CHECKS, feedback
+from sentlab.lesson.exercises import checks, feedback
 from sentlab.lesson.marking import expect
 
 
@@ -14,7 +14,7 @@ def marked(name, answer):
     return feedback(answer)
 
 
-@pytest.mark.parametrize("name", CHECKS)
+@pytest.mark.parametrize("name", checks())
 def test_no_form_of_result_is_blamed_on_the_function_or_passes(name):
     for result in (7.5, "0.25", [[1, 2], [3]], {"a": 1}, object(), torch.ones(7, requires_grad=True), []):
         said = marked(name, lambda *_, result=result: result)
@@ -55,5 +55,5 @@ def test_a_wrong_value_is_shown_rounded_with_the_input_as_it_was():
 
 def test_a_result_may_need_gradients_if_an_input_does(monkeypatch):
     weight = torch.ones(1, requires_grad=True)
-    monkeypatch.setitem(exercises.CHECKS, "double", lambda answer: expect(answer(weight), [2]))
+    monkeypatch.setitem(exercises.checks(), "double", lambda answer: expect(answer(weight), [2]))
     assert marked("double", lambda x: 2 * x) == "Correct."

@@ -9,11 +9,11 @@ import pytest
 import torch
 
 from sentlab.cli.main import main
-from sentlab.lesson.exercises import CHECKS, feedback
-from sentlab.runner import record
-from sentlab.runner.jobs import lessons
+from sentlab.core import record
+from sentlab.core.claims import CLAIMS
+from sentlab.core.notebooks import lessons
+from sentlab.lesson.exercises import checks, feedback
 from sentlab.runner.parameters import declared
-from sentlab.studies.registry import CLAIMS
 
 ROOT = Path(__file__).parents[1]
 LESSONS = list(lessons().values())
@@ -78,7 +78,7 @@ def test_a_swapped_or_tied_comparison_is_a_fault(adapted, effect, fault):
 
 def test_every_check_belongs_to_an_exercise():
     sources = "".join(lesson.read_text(encoding="utf-8") for lesson in LESSONS)
-    assert sorted(re.findall(r'"check\((\w+)\)', sources)) == sorted(CHECKS)
+    assert sorted(re.findall(r'"check\((\w+)\)', sources)) == sorted(checks())
 
 
 @each_lesson

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import pytest
 
-from sentlab.runner.jobs import find
+from sentlab.core.notebooks import find
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[1]

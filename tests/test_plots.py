@@ -12,13 +12,13 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 from lib.augsbert.density import divergence
+from sentlab.evaluation.intervals import Arm, Estimate
 from sentlab.lesson import plots
 from sentlab.studies.augsbert import domain_plots, sampling_plots
 from sentlab.studies.funnel import ablation_plots
 from sentlab.studies.funnel import plots as funnel_plots
 from sentlab.studies.laser import plots as laser_plots
 from sentlab.studies.sbert import plots as sbert_plots
-from sentlab.trials.intervals import Arm, Estimate
 
 pytestmark = pytest.mark.filterwarnings("error")
 BAD_MATH = r"from $5 \nonsense{ to $6"

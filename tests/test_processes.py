@@ -25,8 +25,9 @@ from lib import launch
 from sentlab.studies.laser import lab as laser_lab
 from sentlab.data import parallel
 from sentlab.data.source import Data
-from sentlab.trials.cache import Stages
-from lib.engine.training import Recipe, train
+from sentlab.cache.stages import Stages
+from lib.engine.training import Recipe
+from lib.engine.training import train
 from lib.sbert import Regression
 
 folder = pathlib.Path(name).absolute()
@@ -53,7 +54,7 @@ pairs, mortal = json.loads(pathlib.Path("pairs.json").read_text()), Mortal(lib.l
 losses = fit("sbert", mortal, pairs, Recipe(epochs=2, batch_size=5, learning_rate=1e-3))
 corpus = parallel.prepare({"es": parallel.published(Data("sample"), "es").head(200)}, [])
 sizes = dict(merges=50, embedding=8, hidden=8, layers=1, decoder_hidden=8, batch_tokens=99)
-design = laser_lab.Design(["es"], **sizes)
+design = laser_lab.Hyperparameters(["es"], **sizes)
 objective, schedule = laser_lab.build(design, corpus.train, Stages())
 losses += fit("laser", objective, schedule, Recipe(steps=4, batch_size=3, accumulate=3, learning_rate=1e-3))
 (folder / "facts.json").write_text(json.dumps({"losses": losses, "calls": mortal.calls}))

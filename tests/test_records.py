@@ -4,8 +4,8 @@ import json
 import re
 from pathlib import Path
 
-from sentlab.runner import record
-from sentlab.studies.registry import CLAIMS, EFFECTS
+from sentlab.core import record
+from sentlab.core.claims import CLAIMS, EFFECTS
 from sentlab.trials.verdicts import FEWEST_SEEDS
 
 ROOT = Path(__file__).parents[1]

@@ -22,7 +22,10 @@ OTHERS = [
     "FacebookAI/xlm-roberta-base",
     "sentence-transformers/all-mpnet-base-v2",
 ]
-pytestmark = pytest.mark.skipif(not WHERE, reason="set SENTLAB_TEST_DATA to hub or a data folder")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not WHERE, reason="set SENTLAB_TEST_DATA to hub or a data folder"),
+]
 
 
 @pytest.mark.filterwarnings("ignore::lib.engine.text.TruncationWarning")

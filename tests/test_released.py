@@ -13,8 +13,9 @@ import pytest
 
 import lib
 from sentlab.cli.main import main, make_parser
+from sentlab.core import record
 from sentlab.data.source import Data
-from sentlab.runner import record, stored
+from sentlab.runner import stored
 from sentlab.runner.fetch import Folder
 from sentlab.trials import evidence
 

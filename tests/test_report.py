@@ -12,13 +12,13 @@ from markupsafe import Markup
 from scipy import stats
 
 from sentlab.cli.main import main
+from sentlab.core.claims import CLAIMS, PUBLISHED, paper_effects
+from sentlab.core.provenance import commit
 from sentlab.report.headlines import tables
 from sentlab.report.markdown import outdated, replace_marked
 from sentlab.report.pooling import pooled
 from sentlab.report.runs import find
 from sentlab.report.scoreboard import results, tally
-from sentlab.runner.record import commit
-from sentlab.studies.registry import CLAIMS, PUBLISHED, paper_effects
 
 ROOT = Path(__file__).parents[1]
 PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n").decode()
@@ -212,7 +212,7 @@ def test_answers_and_play_change_neither_the_run_nor_the_commit(tmp_path, monkey
         "-c user.name=a -c user.email=a@b -c commit.gpgsign=no commit -m a",
     ):
         subprocess.run(["git", *command.split()], cwd=tmp_path, check=True, capture_output=True)
-    monkeypatch.setattr("sentlab.runner.record.ROOT", tmp_path)
+    monkeypatch.setattr("sentlab.core.provenance.ROOT", tmp_path)
     notebook.cells.append(nbformat.v4.new_code_cell(""))  # as Shift-Enter adds after the last one
     for at, change in ((1, ""), (2, ""), (0, "code")):
         notebook.cells[at].source = "mine = 1"

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from lib import InputError
+from sentlab.core import record
+from sentlab.evaluation.intervals import Estimate
 from sentlab.lesson.run import Run
-from sentlab.runner import record
 from sentlab.trials.experiment import Experiments
-from sentlab.trials.intervals import Estimate
 from sentlab.trials.verdicts import Condition
 
 

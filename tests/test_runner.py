@@ -13,8 +13,10 @@ import pytest
 from lib import InputError
 from sentlab.cli import course
 from sentlab.cli.main import main
+from sentlab.core.kinds import typed
+from sentlab.core.profiles import folder_name
 from sentlab.runner import kernel
-from sentlab.runner.parameters import declared, folder_name, typed
+from sentlab.runner.parameters import declared
 
 PARAMETERS = """
 epochs: int = 1

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from lib import InputError
+from sentlab.evaluation import intervals
+from sentlab.evaluation.intervals import Arm
 from sentlab.studies.augsbert.selection import Gain
-from sentlab.trials import intervals
-from sentlab.trials.intervals import Arm
 
 
 def runs(scores):

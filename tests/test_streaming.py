@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from filelock import FileLock
 
-from lib.engine.approximate import near_k, recall
 from lib.engine.neighbours import top_k
+from sentlab.cache.stages import Stages
 from sentlab.cli.main import main
-from sentlab.trials.cache import Stages
 from sentlab.workbench import streaming
+from sentlab.workbench.approximate import near_k, recall
 
 TEXTS = [f"{'ab ' * (i % 7)}{chr(97 + i % 26)}" for i in range(50)]
 

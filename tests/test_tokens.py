@@ -7,8 +7,8 @@ import pytest
 from tokenizers.pre_tokenizers import ByteLevel
 from transformers import AutoTokenizer, BertTokenizer, RobertaTokenizer, XLMRobertaTokenizer
 
+from lib.engine.saving import write_tokenizer
 from lib.engine.text import TextReader
-from lib.folders.writers import write_tokenizer
 from lib.laser.vocabulary import learn_vocabulary, make_reader
 
 ASCII = [chr(code) for code in range(33, 127)]

@@ -13,7 +13,7 @@ from lib.engine.device import set_run_seed
 from lib.engine.training import Recipe, batches, train
 from lib.errors import TrainingDiverged
 from lib.sbert import Classification, Regression
-from sentlab.trials.cache import Stages
+from sentlab.cache.stages import Stages
 
 RECIPE = Recipe(epochs=2, batch_size=4, learning_rate=1e-3, evaluations=3)
 
@@ -109,7 +109,8 @@ def test_the_best_weights_on_dev_survive_a_pause(tiny, pairs, tmp_path):
 
 DIES_IN_UPDATE_8 = """
 import json, os, sys, pathlib, lib
-from lib.engine.training import Recipe, train
+from lib.engine.training import Recipe
+from lib.engine.training import train
 from lib.sbert import Regression
 objective, calls = Regression(lib.load(sys.argv[1])), iter(range(1, 99))
 objective.register_forward_hook(lambda *_: os._exit(9) if next(calls) == 8 else None)

@@ -19,9 +19,10 @@ from lib import InputError
 from lib.engine.training import Recipe
 from lib.errors import JobFailed
 from lib.sbert import objectives, pooling
+from sentlab.core.request import Request
 from sentlab.data import sample, source
-from sentlab.lesson.run import Run, _seconds_of
-from sentlab.runner.request import Request
+from sentlab.lesson.ending import seconds_of
+from sentlab.lesson.run import Run
 from sentlab.trials import evidence
 from sentlab.trials.results import NoEvidence
 from sentlab.trials.setup import Bench, Setup
@@ -106,7 +107,7 @@ def test_evidence_is_numbers_with_their_origin(recorded):
 
 def test_a_training_that_trials_share_costs_the_run_only_once(recorded):
     sharing = [{"seconds": 70, "trainings": {"teacher": 60, own: 5}, "hardware": {"jobs": 2}} for own in "ab"]
-    assert _seconds_of(sharing) == (70 + 10) / 2
+    assert seconds_of(sharing) == (70 + 10) / 2
     kept = [evidence.read(path).facts for path in recorded[0].glob("**/evidence/*/*/*.parquet")]
     assert len({key for facts in kept for key in facts["trainings"]}) == len(kept) == 6
 
@@ -275,7 +276,8 @@ def test_an_arm_of_ones_own_joins_the_references(lab, recorded):
 
 OWN = """
 import dataclasses
-from lib import augsbert, sbert
+from lib import augsbert
+from lib import sbert
 @dataclasses.dataclass
 class Next(augsbert.Sampler):
     step: int = 1
@@ -392,7 +394,7 @@ def test_a_dev_curve_starts_with_the_untrained_model(lab, encoder, pairs):
 def test_evidence_from_a_set_that_this_source_lacks_is_not_used(lab, monkeypatch):
     optional = CELL.replace("def examples(data):", "def examples(data):\n  with suppress(MissingData):")
     optional = optional.replace('"train"))', '"train"))\n  return [("tea", "sea", 0.5)]')
-    optional += "from contextlib import suppress\nfrom lib.errors import MissingData"
+    optional += "from contextlib import suppress\nfrom sentlab.data.catalogue import MissingData"
     lab("laptop", optional, seeds=1)
     Path("data/stsb/default/train.parquet").unlink()
     assert lab("laptop", optional, seeds=1).used("stsb") and len(lab.ran) == 4

@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from lib.engine.device import autocast, device_of, evaluating, precision
-from lib.engine.fast.frozen import Frozen
 from lib.engine.fast.linear import prepacked
 from lib.engine.fast.vocabulary import only_rows
+from lib.engine.frozen import Frozen
 from lib.engine.packing import BATCH_TOKENS, Packed, Tokens, pack, token_batches
 from lib.engine.progress import progress
 from lib.engine.text import Text, TextReader

@@ -1,5 +1,6 @@
 """Exact nearest neighbours, one block of the similarity matrix at a time."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -8,13 +9,32 @@ import torch.nn.functional as F
 from numpy.typing import ArrayLike
 
 from lib.engine.device import pick_device
-from lib.engine.disk import Chosen
 from lib.engine.fast.linear import dot_products
 from lib.engine.measures import DISTANCES, all_against_all
 from lib.engine.progress import progress
 from lib.errors import InputError
 
 Found = tuple[np.ndarray, np.ndarray]  # cosines and indices, (queries, k), best first
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """Some rows of a matrix, which are read only when they are asked for."""
+
+    matrix: np.ndarray
+    rows: np.ndarray
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), self.matrix.shape[1]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, some: slice | np.ndarray) -> np.ndarray:
+        return self.matrix[self.rows[some]]
+
+
 Matrix = ArrayLike | Chosen
 GROUP = 16
 

@@ -68,3 +68,20 @@ def progress(description: str, total: int, initial: int = 0, unit: str = "step")
     return tqdm(
         desc=description, total=total, initial=initial, unit=unit, leave=False, disable=_silent.get(), **style
     )
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Without transformers' bars and its report on the pretraining heads that we leave out."""
+    from transformers import logging as log  # slow to import, and most bars need none of it
+
+    verbosity, hook = (
+        log.get_verbosity(),
+        log.set_tqdm_hook(lambda make, args, options: make(*args, **options | {"disable": True})),
+    )
+    log.set_verbosity_error()
+    try:
+        yield
+    finally:
+        log.set_verbosity(verbosity)
+        log.set_tqdm_hook(hook)

@@ -24,7 +24,7 @@ from lib.engine import checkpoint as checkpoints
 from lib.engine import processes
 from lib.engine.checkpoint import History
 from lib.engine.device import autocast, device_of, evaluating, run_seed, seeded, set_run_seed, shifted
-from lib.engine.fast.frozen import Learned
+from lib.engine.frozen import Learned
 from lib.engine.progress import progress
 from lib.errors import InputError, TrainingDiverged
 

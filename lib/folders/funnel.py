@@ -8,10 +8,11 @@ from torch import Tensor
 from transformers import AutoTokenizer, FunnelBaseModel, FunnelModel
 
 from lib.engine.device import pick_device
+from lib.engine.manifest import read_json
+from lib.engine.progress import quiet
 from lib.engine.text import TextReader
 from lib.errors import InputError
-from lib.folders.manifest import read_json
-from lib.folders.pretrained import open_backbone, quiet
+from lib.folders.pretrained import open_backbone
 from lib.folders.settings import read_usage
 from lib.funnel.encoder import FunnelEncoder
 from lib.funnel.layout import Layout

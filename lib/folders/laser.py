@@ -5,11 +5,11 @@ from pathlib import Path
 from safetensors.torch import load_file
 
 from lib.engine.device import pick_device
+from lib.engine.manifest import read_json
 from lib.errors import InputError
-from lib.folders.manifest import read_json
 from lib.folders.settings import read_usage
-from lib.folders.writers import SHAPE
 from lib.laser.encoder import BiLSTM, CentredBiLSTM, LaserEncoder
+from lib.laser.saving import SHAPE
 from lib.laser.vocabulary import make_reader
 from lib.sbert.pooling import Pooling, max_pool
 

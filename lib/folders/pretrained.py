@@ -2,13 +2,11 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import torch
-import transformers
 from huggingface_hub import hf_hub_download, model_info, snapshot_download
 from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
 from huggingface_hub.utils import disable_progress_bars, filter_repo_objects
@@ -17,7 +15,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel
 from lib.engine.device import pick_device, seeded
 from lib.engine.model import TextModel
 from lib.engine.packing import enable_packing
-from lib.engine.progress import headless
+from lib.engine.progress import headless, quiet
 from lib.errors import InputError
 
 MODEL_FILES = ["*.json", "*model.safetensors", "model-*.safetensors", "*vocab.txt", "*merges.txt", "*.model"]
@@ -81,22 +79,6 @@ def _file_by_file(repository: str) -> Path:
 
 def _first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0] or type(error).__name__
-
-
-@contextmanager
-def quiet() -> Iterator[None]:
-    """Without transformers' bars and its report on the pretraining heads that we leave out."""
-    log = transformers.logging
-    verbosity, hook = (
-        log.get_verbosity(),
-        log.set_tqdm_hook(lambda make, args, options: make(*args, **options | {"disable": True})),
-    )
-    log.set_verbosity_error()
-    try:
-        yield
-    finally:
-        log.set_verbosity(verbosity)
-        log.set_tqdm_hook(hook)
 
 
 def open_backbone(

@@ -10,15 +10,15 @@ from torch import nn
 from transformers import AutoModelForSequenceClassification
 
 from lib.engine.device import device_of
+from lib.engine.manifest import MANIFEST, Where, read_json
 from lib.engine.text import TextReader
 from lib.errors import InputError
-from lib.folders.manifest import MANIFEST, Where, read_json
 from lib.folders.pretrained import check_weights, length_limit, locate, open_backbone
 from lib.folders.settings import read_reading, read_usage
-from lib.folders.writers import POOLING_FLAGS
 from lib.sbert.bi_encoder import ACTIVATIONS, BiEncoder, Dense, Normalize
 from lib.sbert.cross_encoder import CrossEncoder
 from lib.sbert.pooling import Pooling
+from lib.sbert.saving import POOLING_FLAGS
 
 MATCHING_CLASSES = {"entailment", "match", "equivalent", "duplicate", "paraphrase", "relevant", "yes", "true"}
 

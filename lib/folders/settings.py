@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from lib.engine.encoder import Usage
+from lib.engine.manifest import read_json
 from lib.engine.measures import MEASURES
 from lib.errors import InputError
-from lib.folders.manifest import read_json
 
 FAMILIES = ("bert", "roberta", "distilbert", "camembert", "albert", "xlm-roberta", "xlnet")
 # These are about fetching, speed or padding, on which no vector depends.

@@ -9,9 +9,9 @@ from lib.engine.device import device_of
 from lib.engine.encoder import SentenceEncoder
 from lib.engine.packing import Packed
 from lib.engine.text import TextReader
-from lib.folders.writers import save_funnel
 from lib.funnel.groups import in_groups
 from lib.funnel.model import Funnel, Inputs
+from lib.funnel.saving import save_funnel
 from lib.sbert.pooling import Pooling, by_name, check_saveable, pooled_width, pooler
 
 

@@ -12,7 +12,7 @@ from lib.engine.encoder import SentenceEncoder
 from lib.engine.fast.pointwise import Dropout
 from lib.engine.packing import Packed
 from lib.engine.text import TextReader
-from lib.folders.writers import save_laser
+from lib.laser.saving import save_laser
 from lib.laser.vocabulary import PAD
 
 

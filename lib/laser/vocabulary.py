@@ -68,19 +68,14 @@ def make_reader(vocabulary: str, max_length: int) -> TextReader:
     return TextReader(PreTrainedTokenizerFast(tokenizer_object=Tokenizer.from_str(vocabulary)), max_length)
 
 
-def _chunks(reader: TextReader, texts: Sequence[str]) -> Iterator[np.ndarray]:
+def token_chunks(reader: TextReader, texts: Sequence[str]) -> Iterator[np.ndarray]:
     for start in range(0, max(1, len(texts)), CHUNK):
         yield np.fromiter((i for text in reader(texts[start : start + CHUNK])[0] for i in text.ids), np.int32)
 
 
 def token_ids(reader: TextReader, texts: Sequence[str]) -> np.ndarray:
     """All the texts end to end, each closed by `</s>`."""
-    return np.concatenate(list(_chunks(reader, texts)))
-
-
-def tokenise(vocabulary: str, texts: Sequence[str], max_length: int) -> Iterator[np.ndarray]:
-    """The same a piece at a time, from arguments that can be a cache's key."""
-    return _chunks(make_reader(vocabulary, max_length), texts)
+    return np.concatenate(list(token_chunks(reader, texts)))
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from lib.engine.encoder import SentenceEncoder
 from lib.engine.packing import Packed, token_states
 from lib.engine.text import TextReader
 from lib.errors import InputError
-from lib.folders.writers import save_encoder
 from lib.sbert.pooling import Pooling, by_name, check_saveable, pooled_width, pooler
+from lib.sbert.saving import save_encoder
 
 # A folder names its activation by import path. Only these are built, and nothing is imported.
 ACTIVATIONS = {kind.__name__: kind for kind in (nn.Identity, nn.Tanh, nn.ReLU, nn.GELU, nn.Sigmoid, nn.SiLU)}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from lib.errors import InputError
-from sentlab.runner.parameters import typed
+from sentlab.core.kinds import typed
 
 
 class Parser(argparse.ArgumentParser):

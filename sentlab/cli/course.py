@@ -9,11 +9,14 @@ from typing import Any
 from lib.errors import InputError
 from sentlab.cli import fetch
 from sentlab.cli.arguments import count, path
+from sentlab.core import reference
+from sentlab.core.kinds import one_of
+from sentlab.core.profiles import REFERENCE, SIZES
+from sentlab.core.request import FIGURE_FORMATS, Request
+from sentlab.core.seed import parse_seed
 from sentlab.data import location
-from sentlab.runner import init, jobs, reference
-from sentlab.runner.parameters import REFERENCE, SIZES, one_of
-from sentlab.runner.request import FIGURE_FORMATS, Request
-from sentlab.runner.seed import parse_seed
+from sentlab.runner import init, jobs, recording
+from sentlab.runner.plan import Job, plan
 
 RUN = "a run's folder, such as papermill_runs/laptop"
 
@@ -131,11 +134,9 @@ def _parameters(options: argparse.Namespace) -> dict[str, Any]:
     return given | dict(options.p)
 
 
-def _plan(options: argparse.Namespace, notebooks: list[str], **more: str) -> list[jobs.Job]:
+def _plan(options: argparse.Namespace, notebooks: list[str], **more: str) -> list[Job]:
     given = _parameters(options) | more
-    return jobs.plan(
-        notebooks, options.profile, given, options.data, options.offline, options.seed, options.out
-    )
+    return plan(notebooks, options.profile, given, options.data, options.offline, options.seed, options.out)
 
 
 def _run(options: argparse.Namespace) -> int:
@@ -167,12 +168,14 @@ def _run(options: argparse.Namespace) -> int:
 
 def _prepare_to_record(options: argparse.Namespace) -> dict[str, str]:
     """Points the run at the reference, and gives git's hashes of the code."""
+    if options.dry_run:
+        raise InputError("--record has no dry run. `sentlab check --data D` lists what it would train.")
     own = options.p or options.y or options.seed or options.offline or options.out != Path()
     if own or options.profile not in (None, "laptop"):
         raise InputError("--record runs laptop as it is committed: no parameter, --seed, --offline or --out.")
     if location.kind_of(location.choose(options.data, "laptop", offline=False)) == "sample":
         raise InputError("--record needs real data, not the sample.")
-    trees = reference.clean_trees()
+    trees = recording.clean_trees()
     options.profile, options.out = "laptop", reference.root()
     return trees
 

@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from sentlab.cli.arguments import path
-from sentlab.runner.parameters import SIZES
+from sentlab.core.profiles import SIZES
 
 
 def add_command(commands: Any) -> None:

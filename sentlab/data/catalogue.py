@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from lib.errors import InputError
+from sentlab.core.plugins import parts
+
 Split = tuple[str, str, str]  # set, config, split
 PAIR = ("sentence1", "sentence2", "score")
 DUPLICATES = ("sentence1", "sentence2", "label")
@@ -10,6 +13,10 @@ TEXT = ("text", "label")
 ZHANG = "Zhang, Zhao & LeCun 2015"
 NESTED_COLUMNS = {"options": "a list of texts", "answers": "a record of text and answer_start"}
 LABEL_COLUMNS = ("score", "similarity_score", "label", "labels")
+
+
+class MissingData(InputError):
+    """A data set that can't be had. The message says where to get it and where to put it."""
 
 
 @dataclass(frozen=True)
@@ -163,3 +170,5 @@ CATALOGUE = {
         "rajpurkar/squad", ("question", "context", "answers"), "Rajpurkar et al. 2016", config="plain_text"
     ),
 }
+for _study in parts("sets").values():
+    CATALOGUE.update(_study.SETS)

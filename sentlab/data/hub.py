@@ -24,11 +24,12 @@ from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, http_ba
 from tqdm import tqdm
 
 from lib.engine.progress import progress
-from lib.errors import InputError, MissingData
+from lib.errors import InputError
 from lib.files import write_json
+from sentlab.core.places import cache_folder
+from sentlab.data.catalogue import MissingData
 from sentlab.data.formats import reader_of
 from sentlab.readers.cells import some
-from sentlab.trials.place import cache_folder
 
 CARD = "README.md"
 TRY_AGAIN = (408, 429, 500, 502, 503, 504)

@@ -9,8 +9,8 @@ from itertools import product
 
 import pandas as pd
 
-from lib.errors import MissingData
 from sentlab.data import languages
+from sentlab.data.catalogue import MissingData
 
 # language -> (word order, people, actions, places, times)
 PHRASES = {

@@ -7,9 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from lib.errors import MissingData
 from sentlab.data import phrasebook
-from sentlab.data.catalogue import CATALOGUE
+from sentlab.data.catalogue import CATALOGUE, MissingData
 from sentlab.data.grammar import TOPICS, Scene, likeness, say, scenes
 
 NOTE = "Generated stand-in, model-labelled."

@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from lib.errors import InputError, MissingData
+from lib.errors import InputError
 from sentlab.data import formats, location, sample
-from sentlab.data.catalogue import CATALOGUE, LABEL_COLUMNS, NESTED_COLUMNS
+from sentlab.data.catalogue import CATALOGUE, LABEL_COLUMNS, NESTED_COLUMNS, MissingData
 
 
 def rows(table: pd.DataFrame) -> list[tuple[Any, ...]]:

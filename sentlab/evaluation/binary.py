@@ -1,12 +1,10 @@
 """Metrics for yes/no labels, all × 100."""
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.metrics import average_precision_score, precision_recall_curve, roc_curve
 
 from lib.errors import InputError
-from sentlab.evaluation.similarity import Scorer, predict
 
 
 def _both_classes(gold: ArrayLike) -> np.ndarray:
@@ -26,12 +24,6 @@ def best_threshold(scores: ArrayLike, gold: ArrayLike) -> float:
     precision, recall, cuts = precision_recall_curve(_both_classes(gold), scores)
     best = np.argmax((precision * recall / (precision + recall).clip(min=1e-12))[:-1])
     return (float(cuts[best]) + float(cuts[max(0, best - 1)])) / 2
-
-
-def best_f1(model: Scorer, pairs: pd.DataFrame) -> float:
-    """A dev score: F1 at these pairs' own best threshold, which would flatter a test set."""
-    scores = predict(model, pairs)
-    return f1(scores >= best_threshold(scores, pairs["label"]), pairs["label"])
 
 
 def average_precision(scores: ArrayLike, gold: ArrayLike) -> float:

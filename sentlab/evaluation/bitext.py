@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sentlab.trials.intervals import Arm
+from sentlab.evaluation.intervals import Arm
 
 
 def is_gold(mined: pd.DataFrame, gold: np.ndarray) -> np.ndarray:

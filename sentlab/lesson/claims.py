@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from sentlab.core.claims import CLAIMS
 from sentlab.lesson import show
-from sentlab.studies.registry import CLAIMS
 from sentlab.trials.attempts import Attempt
 from sentlab.trials.verdicts import FEWEST_SEEDS, REPRODUCED, Condition, deciding, verdict_of
 

@@ -4,11 +4,9 @@ Each lesson has a Markdown file in its study's folder `discussion`, with a `##` 
 """
 
 import re
-from pathlib import Path
 
+from sentlab.core.plugins import STUDIES
 from sentlab.lesson import show
-
-STUDIES = Path(__file__).parents[1] / "studies"
 
 
 def passages(lesson: str) -> dict[str, str]:

@@ -1,13 +1,17 @@
 """Exercises that check themselves, and say what is wrong with an answer."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
+from sentlab.core.plugins import parts
 from sentlab.lesson.marking import Answer, Wrong, returns, shown
-from sentlab.studies.registry import parts
 
-CHECKS = {name: test for part in parts("exercises").values() for name, test in part.CHECKS.items()}
+
+@cache
+def checks() -> dict[str, Callable[[Answer], None]]:
+    return {name: test for part in parts("exercises").values() for name, test in part.CHECKS.items()}
 
 
 def _needs_gradients(value: Any) -> bool:
@@ -59,12 +63,12 @@ def feedback(answer: Answer) -> str:
     """The check is chosen by the function's name."""
     if not callable(answer) or not hasattr(answer, "__name__"):
         return "Give check the function itself, as in check(name), and not its result."
-    if answer.__name__ not in CHECKS:
+    if answer.__name__ not in checks():
         return f"There is no exercise called {answer.__name__}. Keep the function's name as it was."
     attempt = _Attempt(answer)
     try:
         with returns("what the exercise's text describes"):
-            CHECKS[answer.__name__](attempt)
+            checks()[answer.__name__](attempt)
     except NotImplementedError:
         return "Not attempted yet."
     except Wrong as wrong:

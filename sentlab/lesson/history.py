@@ -2,8 +2,7 @@
 
 from IPython import get_ipython
 
-from sentlab.runner.jobs import lessons
-from sentlab.runner.sources import read_cells
+from sentlab.core.notebooks import lessons, read_cells
 
 INJECTED = "# Parameters\n"  # begins the cell that papermill adds. `Run` knows what it has changed
 

@@ -18,8 +18,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from sentlab.evaluation.intervals import Arm, Estimate
 from sentlab.evaluation.similarity import spearman
-from sentlab.trials.intervals import Arm, Estimate
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY = (

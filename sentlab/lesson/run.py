@@ -1,6 +1,5 @@
-"""One run of one notebook: its settings, data, trials, figures, verdicts and record."""
+"""`Run`, through which a notebook gets its settings, models and trials, and hands in its results."""
 
-import io
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -16,66 +15,31 @@ from matplotlib.figure import Figure
 
 from lib.engine import processes
 from lib.engine.device import set_run_seed
-from lib.errors import InputError, MissingData
+from lib.errors import InputError
 from lib.folders.pretrained import locate
+from sentlab.cache import offline as stand_ins
+from sentlab.cache.fingerprint import fingerprint
+from sentlab.cache.stages import Stages, peak_memory_mb
+from sentlab.core import provenance, record, reference
+from sentlab.core.claims import CLAIMS, paper_effects
+from sentlab.core.kinds import one_of, typed
+from sentlab.core.profiles import GPU, REFERENCE, SIZES
+from sentlab.core.request import Request
+from sentlab.core.seed import chosen_seed
 from sentlab.data import location
+from sentlab.data.catalogue import MissingData
 from sentlab.data.source import Data
 from sentlab.lesson import claims as verdicts
-from sentlab.lesson import discussion, plots, show
-from sentlab.lesson import offline as stand_ins
+from sentlab.lesson import discussion, ending, plots, show
+from sentlab.lesson.figures import mark_as_trial_run, picture
 from sentlab.lesson.history import ran_only_cells_of
+from sentlab.lesson.settings import Settings
 from sentlab.lesson.stopwatch import Stopwatch
-from sentlab.runner import record, reference
-from sentlab.runner.parameters import GPU, REFERENCE, SIZES, folder_name, for_profile, kind_of, one_of, typed
-from sentlab.runner.request import Request
-from sentlab.runner.seed import chosen_seed
-from sentlab.studies.registry import CLAIMS, paper_effects
 from sentlab.trials import attempts
-from sentlab.trials.cache import Stages, peak_memory_mb
 from sentlab.trials.experiment import Experiments
-from sentlab.trials.fingerprint import fingerprint
 from sentlab.trials.results import NoEvidence, Results
 from sentlab.trials.trial import Trial
 from sentlab.trials.verdicts import Condition
-
-UNDATED: dict[str, dict[str, None]] = {
-    "png": {"Software": None},
-    "svg": {"Date": None},
-    "pdf": {"CreationDate": None},
-}
-
-
-def mark_as_trial_run(figure: Figure, on_sample: bool) -> None:
-    """On the picture itself, which travels alone."""
-    stand_in = "the built-in sample" if on_sample else "random models"
-    warning = f"Trial run with {stand_in}: not a result on any benchmark."
-    figure.text(0.5, 1.01, warning, ha="center", va="bottom", color=plots.RED)
-
-
-def picture(figure: Figure, kind: str) -> bytes:
-    figure.savefig(file := io.BytesIO(), format=kind, bbox_inches="tight", metadata=UNDATED[kind])
-    return file.getvalue()
-
-
-def _lost(path: Path, result: dict[str, Any]) -> list[str]:
-    """What the record at `path` has and `result` lacks, as when the cells that compute it were not run."""
-    try:
-        earlier = record.read(path)
-    except InputError:
-        return []
-    had, has = ({*one.get("effects", ()), *(c["id"] for c in one["claims"])} for one in (earlier, result))
-    return sorted(had - has) + [key for key in ("metrics", "trials") if earlier.get(key) and not result[key]]
-
-
-def _seconds_of(trials: list[dict[str, Any]]) -> float:
-    """A trial's cost includes every model that it needs. Together, they train a shared one only once."""
-    total, trained = 0.0, set[str]()
-    for facts in trials:
-        own = facts.get("trainings", {})
-        shared = sum(seconds for key, seconds in own.items() if key in trained)
-        total += max(0, facts["seconds"] - shared) / facts["hardware"]["jobs"]
-        trained |= set(own)
-    return total
 
 
 class _NoData(Data):
@@ -104,7 +68,15 @@ class Run:
         where = location.choose(data, self.profile, self.offline)
         self.data = (_NoData if self.replay or self._request.survey else Data)(where)
         set_run_seed(seed := chosen_seed())
-        self.parameters: dict[str, Any] = {"offline": self.offline}
+        self._settings = Settings(self.profile)
+        self.parameters, changes = self._settings.parameters, self._settings.changes
+        self.parameters["offline"] = self.offline
+        if self.offline and not self.replay:
+            changes["offline"] = "true"
+        if not self.replay and (self.data.kind == "sample") != (location.usual(self.profile) == "sample"):
+            changes["data"] = "sample" if self.data.kind == "sample" else "real"
+        if seed:
+            self.parameters["seed"] = changes["seed"] = seed
         self.metrics: dict[str, float] = {}
         self.claims: dict[str, dict[str, Any]] = {}
         self._effects: dict[str, dict[str, float]] = {}
@@ -115,11 +87,6 @@ class Run:
             notebook, where, self.offline, self.replay, self._request, self.parameters, self.note
         )
         self._checked = self.replay and not self._request.check and reference.is_as_checked()
-        self._changes: dict[str, Any] = {"offline": "true"} if self.offline and not self.replay else {}
-        if not self.replay and (self.data.kind == "sample") != (location.usual(self.profile) == "sample"):
-            self._changes["data"] = "sample" if self.data.kind == "sample" else "real"
-        if seed:
-            self.parameters["seed"] = self._changes["seed"] = seed
 
     def _choose_profile(self, notebook: str, wanted: str) -> str:
         if one_of(wanted, (*SIZES, REFERENCE), "profile") != REFERENCE:
@@ -144,51 +111,31 @@ class Run:
     @property
     def is_reference(self) -> bool:
         """Whether the results are the committed reference's own, so that sentences about those hold."""
-        if os.environ.get("SENTLAB_REFERENCE") or self._is_resized:
+        if os.environ.get("SENTLAB_REFERENCE") or self._settings.resized:
             return False
         return self._request.record or (self.replay and not self._experiments.own)
-
-    @property
-    def _is_resized(self) -> bool:
-        return bool(set(self._changes) - {"experiments"})
 
     @property
     def _folder(self) -> str:
         if self._request.record:
             return reference.folder().resolve().name
-        return reference.beside(self._request.runs, folder_name(self.profile, self._changes))
+        return reference.beside(self._request.runs, self._settings.folder)
 
     def settings(self, **table: tuple[Any, ...]) -> SimpleNamespace:
         """Each setting is (the parameter, quick, laptop, paper, perhaps gpu). None follows the profile."""
         if self.profile == GPU and all(len(values) <= len(SIZES) for values in table.values()):
             self.note("This lesson has no sizes of its own for the profile gpu, so it takes laptop's.")
-        chosen = {}
-        for name, (given, *per_profile) in table.items():
-            usual = for_profile(per_profile, self.profile)
-            value = chosen[name] = usual if given is None else typed(name, given, kind_of(usual))
-            least = 0 if 0 in per_profile else 1  # where a profile says 0, it means "all"
-            if kind_of(value) == "int" and value < least:
-                raise InputError(f"{name} must be at least {least}, not {value}.")
-            self._changes.pop(name, None)  # of an earlier run of this cell
-            if value != usual:
-                self._changes[name] = value
-        self.parameters |= chosen
-        return SimpleNamespace(**chosen)
+        return self._settings.sizes(table)
 
     def experiments(self, given: Any, main: list[str], others: list[str]) -> set[str]:
         """The sections to run: "all", "main" or names."""
-        groups = {"all": main + others, "main": main} | {name: [name] for name in main + others}
         names = typed("experiments", given, "list[str]") or [""]
-        chosen = {section for name in names for section in groups[one_of(name, groups, "experiment")]}
+        unrecorded = set[str]()
         if self.replay and names == ["all"]:
-            chosen -= (unrecorded := reference.sections_without_evidence(self._experiments.notebook, chosen))
-            if unrecorded:
-                self.note(f"{reference.LEFT_OUT}: {', '.join(sorted(unrecorded))}.")
-        self.parameters["experiments"] = [name for name in groups["all"] if name in chosen]
-        self._changes.pop("experiments", None)
-        if chosen != set(groups["all"]) and names != ["all"]:
-            self._changes["experiments"] = ["main"] if chosen == set(main) else self.parameters["experiments"]
-        return chosen
+            unrecorded = reference.sections_without_evidence(self._experiments.notebook, {*main, *others})
+        if unrecorded:
+            self.note(f"{reference.LEFT_OUT}: {', '.join(sorted(unrecorded))}.")
+        return self._settings.sections(names, main, others, without=unrecorded)
 
     def trials(
         self,
@@ -208,7 +155,9 @@ class Run:
         folder = self._request.runs / self._folder / "evidence"
         self.notes[:] = earlier = [note for note in self.notes if note not in self._gaps.get(name, [])]
         with self._stopwatch.paused():  # the evidence knows what its trials cost
-            trusted = self._checked and not self._is_resized and ran_only_cells_of(self._experiments.notebook)
+            trusted = (
+                self._checked and not self._settings.resized and ran_only_cells_of(self._experiments.notebook)
+            )
             results = self._experiments.run(
                 name, function, arms, seeds, folder, timed=timed, train=train, trusted=trusted
             )
@@ -225,7 +174,7 @@ class Run:
         """The model to load: `name` or the data folder's copy of it, or offline a tiny random BERT."""
         self._models.append(label := record.label(name))
         reason = "Offline" if self.offline or self._request.survey else ""
-        if not reason and self.replay and not self._is_resized:  # only Build it and Play will use it
+        if not reason and self.replay and not self._settings.resized:  # only Build it and Play will use it
             try:
                 locate(self.data.model(name))
             except InputError:
@@ -328,23 +277,23 @@ class Run:
         trials = [trial for some in self._experiments.used.values() for trial in some]
         facts = [trial.facts for trial in trials]
         source = facts[0]["source"] if self.replay and facts else self.data.kind
-        seconds = self._stopwatch.seconds + _seconds_of(facts)
+        seconds = self._stopwatch.seconds + ending.seconds_of(facts)
         memory = [one["peak_memory_mb"] * one["hardware"]["jobs"] for one in facts]
         return {
             "format": record.FORMAT,
             "notebook": self.notebook,
             "profile": self.profile,
             "replay": self.replay,
-            "commit": record.commit(),
-            "code": record.code(),
+            "commit": provenance.commit(),
+            "code": provenance.code(),
             "trees": self._request.trees,
             "parameters": record.plain({name: record.label(x) for name, x in self.parameters.items()}),
             "data": {"source": source, "sets": self._sets(), "notes": self.notes},
             "models": list(
                 dict.fromkeys([*(name for one in facts for name in one["models"]), *self._models])
             ),
-            "versions": record.versions(),
-            "hardware": facts[0]["hardware"] if facts else record.hardware(),
+            "versions": provenance.versions(),
+            "hardware": facts[0]["hardware"] if facts else provenance.hardware(),
             "seconds": round(seconds, 1),
             "peak_memory_mb": round(max(peak_memory_mb(), self.stages.peak_memory_mb, *memory)),
             "metrics": self.metrics | {f"dev/{name}": round(x, 4) for name, x in self.stages.dev.items()},
@@ -356,28 +305,4 @@ class Run:
 
     def finish(self) -> None:
         """Write the figures and the record. Until now, an earlier run's are untouched."""
-        out, result = Path(os.environ.get("SENTLAB_OUT", ".")), self._record()
-        path = Path("papermill_runs", self._folder, f"{self.notebook}.json")
-        if lost := _lost(out / path, result):
-            show.say(
-                f"Nothing was written, since this run lacks the earlier record's {', '.join(lost)}. Run all "
-                f"cells from the top, or delete `{path.as_posix()}` if they are meant to go."
-            )
-            return
-        folder = out / "figures" / self._folder
-        figures = {folder / f"{self.notebook}-{name}": content for name, content in self._figures.items()}
-        record.write(out / path, result, figures)
-        if claims := result["claims"]:
-            rows = {c["id"]: {"claim": CLAIMS[c["id"]], "verdict": verdicts.in_words(c)} for c in claims}
-            show.table(pd.DataFrame(rows).T)
-        data, machine = result["data"], result["hardware"]
-        show.folded(pd.DataFrame(data["sets"]).T, f"The data behind this run (source: {data['source']})")
-        where = (
-            machine["device"]
-            if machine["device"] != "cpu"
-            else f"{record.cores_used(machine)} ({machine['processor']})"
-        )
-        show.say(
-            f"{'This was a replay. ' * self.replay}With no evidence and an empty cache, the run takes "
-            f"{result['seconds'] / 60:.1f} minutes and {result['peak_memory_mb']:,} MB on {where}."
-        )
+        ending.save(self._record(), self._figures, Path(os.environ.get("SENTLAB_OUT", ".")), self._folder)

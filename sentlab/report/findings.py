@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from sentlab.core.claims import paper_effects
 from sentlab.report.pooling import Outcome, pooled
 from sentlab.report.runs import Finished
-from sentlab.studies.registry import paper_effects
 from sentlab.trials.verdicts import FEWEST_SEEDS, INCONCLUSIVE, REPRODUCED, Condition, verdict_of
 
 NO_VERDICT = "no verdict"

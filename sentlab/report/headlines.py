@@ -4,13 +4,13 @@ import textwrap
 from pathlib import Path
 from types import ModuleType
 
+from sentlab.core import record
+from sentlab.core.claims import CLAIMS, PAPERS, STUDIES
 from sentlab.report import scores, wording
 from sentlab.report.findings import Finding
 from sentlab.report.markdown import replace_marked, table
 from sentlab.report.runs import Finished, find
 from sentlab.report.scoreboard import NOT_JUDGED, STANDINGS, Result, results, tally
-from sentlab.runner import record
-from sentlab.studies.registry import CLAIMS, PAPERS, STUDIES
 from sentlab.trials.verdicts import CONTRADICTED, INCONCLUSIVE, REPRODUCED, Condition
 
 VERDICTS = (REPRODUCED, INCONCLUSIVE, CONTRADICTED)

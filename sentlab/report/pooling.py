@@ -9,7 +9,7 @@ from typing import Any
 
 from scipy.stats import t
 
-from sentlab.trials.intervals import Estimate
+from sentlab.evaluation.intervals import Estimate
 
 Z = 1.96
 Outcome = dict[str, Any]  # a condition, as a record holds it

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from lib.errors import InputError
-from sentlab.runner import record
-from sentlab.runner.jobs import lessons
-from sentlab.runner.parameters import SIZES
-from sentlab.runner.sources import Cell, difference, read_cells
+from sentlab.core import record
+from sentlab.core.notebooks import Cell, difference, lessons, read_cells
+from sentlab.core.profiles import SIZES
 
 # An --out folder, the papermill_runs in it, one run's folder, or a folder that holds everyone's --out.
 PLACES = ("papermill_runs/*/*.json", "*/*.json", "*.json", "*/papermill_runs/*/*.json")

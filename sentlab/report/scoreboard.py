@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+from sentlab.core.claims import CLAIMS
+from sentlab.core.profiles import GPU, NOT_THE_DESIGN
 from sentlab.report.findings import NO_VERDICT, Finding, Judged, finding
 from sentlab.report.runs import Finished
-from sentlab.runner.parameters import GPU, NOT_THE_DESIGN
-from sentlab.studies.registry import CLAIMS
 from sentlab.trials.verdicts import CONTRADICTED, INCONCLUSIVE, REPRODUCED, Condition, verdict_of
 
 DISAGREE, NOT_JUDGED = "runs disagree", "not judged"

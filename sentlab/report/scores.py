@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from sentlab.core.plugins import parts
+from sentlab.core.provenance import cores_used
 from sentlab.report.markdown import table
-from sentlab.runner.record import cores_used
-from sentlab.studies.registry import parts
 
 Records = Mapping[str, dict[str, Any]]  # of the laptop run, by the notebook's number
 MISSING = "No committed run has these figures."  # which then shows as a change in the page

@@ -8,14 +8,14 @@ from typing import Any
 
 import jinja2
 
+from lib.engine.manifest import save_folder
 from lib.errors import InputError
-from lib.folders.manifest import save_folder
+from sentlab.core.claims import CLAIMS, PAPERS, PUBLISHED
+from sentlab.core.destination import require_replaceable
 from sentlab.report import cells, effects, pictures, wording
 from sentlab.report.lesson import lesson
 from sentlab.report.runs import Finished, find
 from sentlab.report.scoreboard import STANDINGS, results, scales, standing, tally
-from sentlab.runner.destination import require_replaceable
-from sentlab.studies.registry import CLAIMS, PAPERS, PUBLISHED
 from sentlab.trials.verdicts import FEWEST_SEEDS
 
 KIND = "report"

@@ -1,7 +1,7 @@
 """Figures and verdicts in words, alike in the report and in the docs."""
 
+from sentlab.core.claims import STUDIES
 from sentlab.report.findings import NO_VERDICT, Finding
-from sentlab.studies.registry import STUDIES
 from sentlab.trials.verdicts import Condition
 
 POINTS, RATIO = "points", "ratio"

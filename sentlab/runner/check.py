@@ -10,16 +10,21 @@ from pathlib import Path
 from typing import Any
 
 from lib.errors import InputError
+from sentlab.core import reference
+from sentlab.core.kinds import one_of
+from sentlab.core.notebooks import find
+from sentlab.core.places import cache_folder
+from sentlab.core.profiles import NOT_THE_DESIGN, REFERENCE
+from sentlab.core.request import Request
 from sentlab.data import location
 from sentlab.report import markdown
 from sentlab.report.headlines import tables
-from sentlab.runner import jobs, reference, stored
-from sentlab.runner.parameters import NOT_THE_DESIGN, REFERENCE, one_of
-from sentlab.runner.request import Request
+from sentlab.runner import jobs, stored
+from sentlab.runner.execution import run_one
+from sentlab.runner.plan import Job, plan
 from sentlab.runner.survey import Survey, survey
 from sentlab.trials import drift, evidence
 from sentlab.trials.drift import ACCEPTED, DIFFERS, OK, REMARK, STALE, Finding
-from sentlab.trials.place import cache_folder
 
 MACHINE = ("processor", "instructions", "device", "precision", "threads")
 UNSEEN = (
@@ -39,7 +44,7 @@ def _chosen(names: Sequence[str]) -> dict[str, dict[str, Any]]:
     committed = stored.records(reference.folder())
     if folders := [name for name in names if Path(name).suffix != ".ipynb" and len(Path(name).parts) > 1]:
         raise InputError(f"There is no folder {folders[0]!r}.")
-    stems = [name if name in committed else jobs.find(name).stem for name in names]
+    stems = [name if name in committed else find(name).stem for name in names]
     return {name: committed[one_of(name, committed, "recorded notebook")] for name in stems} or committed
 
 
@@ -87,11 +92,11 @@ def checkout(names: Sequence[str], data: str | None, accept: str = "") -> Iterat
     planned = []
     for name in recorded:
         stored.trials_of(reference.folder(), committed[name])  # damage is bad input, not drift
-        planned += jobs.plan([_notebook(name)], REFERENCE, {}, data or "sample", offline=False, seed=0)
+        planned += plan([_notebook(name)], REFERENCE, {}, data or "sample", offline=False, seed=0)
     request = Request(check=True, check_rows=bool(data), accept=accept)
     with tempfile.TemporaryDirectory(prefix="sentlab-") as scratch:
 
-        def replay(job: jobs.Job) -> Survey:
+        def replay(job: Job) -> Survey:
             print(f"Checking {job.notebook.stem}\n", end="", file=sys.stderr, flush=True)
             return survey(job, request, cache_folder() if accept else Path(scratch))
 
@@ -156,9 +161,9 @@ def retrained(count: int, names: Sequence[str], data: str | None) -> Iterator[Fi
         out, cache = Path(scratch), {"SENTLAB_CACHE": str(Path(scratch, "cache"))}
         for name in sorted({trial.facts["notebook"] for trial in drawn}):
             ours = [trial for trial in drawn if trial.facts["notebook"] == name]
-            (job,) = jobs.plan([_notebook(name)], REFERENCE, {}, data, offline=False, seed=0)
+            (job,) = plan([_notebook(name)], REFERENCE, {}, data, offline=False, seed=0)
             request = Request(out=scratch, retrain=[trial.file for trial in ours])
-            outcome = jobs.run_one(replace(job, environment=cache), out, request)
+            outcome = run_one(replace(job, environment=cache), out, request)
             for trial in ours:
                 path = out / "papermill_runs" / REFERENCE / "evidence" / trial.file
                 if path.exists():

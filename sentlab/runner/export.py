@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from lib.engine.manifest import save_folder
 from lib.errors import InputError
-from lib.folders.manifest import save_folder
+from sentlab.core.destination import require_replaceable
+from sentlab.readers.formulas import guard
 from sentlab.runner import stored
-from sentlab.runner.destination import require_replaceable
 from sentlab.trials import evidence
 from sentlab.trials.results import scores_of
-from sentlab.workbench.output import cell
 
 KIND = "export"
 WHO = ["notebook", "experiment", "arm", "seed"]
@@ -19,7 +19,7 @@ WHO = ["notebook", "experiment", "arm", "seed"]
 
 def _write(table: pd.DataFrame, path: Path) -> None:
     texts = {
-        name: table[name].map(cell)
+        name: table[name].map(guard)
         for name in ("notebook", "experiment", "arm", "set", "name")
         if name in table
     }

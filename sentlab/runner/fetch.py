@@ -14,14 +14,14 @@ import pooch
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from lib.errors import InputError, MissingData
+from lib.errors import InputError
 from lib.files import atomic, write_bytes, write_json
 from lib.folders.pretrained import MODEL_FILES, locate
+from sentlab.core.notebooks import find, lessons
 from sentlab.data import formats, location, publishers
-from sentlab.data.catalogue import CATALOGUE, Split
+from sentlab.data.catalogue import CATALOGUE, MissingData, Split
 from sentlab.data.source import Data, advice, checked, from_hub
 from sentlab.readers.cells import some
-from sentlab.runner import jobs
 from sentlab.studies import needs
 
 DOWNLOADS = ".downloads"
@@ -166,7 +166,7 @@ def _copy_data(folder: Folder, wanted: needs.Needs, source: Path) -> None:
 
 
 def _wanted(profile: str, notebooks: Sequence[str], weights: bool) -> needs.Needs:
-    found = {name: needs.of_notebook(jobs.find(name).stem, profile) for name in notebooks or jobs.lessons()}
+    found = {name: needs.of_notebook(find(name).stem, profile) for name in notebooks or lessons()}
     if unknown := [name for name in notebooks if found[name] is None]:
         raise InputError(f"{unknown[0]} belongs to no study, so what it reads is unknown.")
     each = [

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lib.errors import InputError
 from lib.files import write_bytes
-from sentlab.runner.jobs import lessons
+from sentlab.core.notebooks import lessons
 
 
 def run(folder: Path) -> int:

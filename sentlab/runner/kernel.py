@@ -16,9 +16,9 @@ from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
-from sentlab.runner import record
+from sentlab.core import record
+from sentlab.core.notebooks import INJECTED, tags
 from sentlab.runner.parameters import declared_in
-from sentlab.runner.sources import INJECTED, tags
 
 # glibc hands large blocks back to the system as soon as they are freed, and training then pays to
 # fault the same memory in again at every step. Other C libraries ignore these settings.
@@ -95,14 +95,17 @@ def execute(
     quiet: bool = False,
     folder: Path | None = None,
     deadline: float = math.inf,
-    keep_going: bool = False,
+    checking: bool = False,
 ) -> None:
     """Run `source` in `folder` and save it as `target`, whether it succeeds or raises `NotebookFailed`.
 
-    With `keep_going`, the cells after a failed one are run too.
+    `checking` leaves out Play and the exercises, and goes on after a cell that fails.
     """
     # papermill reads braces in a path as a template, so it only sees copies under a plain name.
-    nbformat.write(_with_parameters(source, parameters), target)
+    notebook = _with_parameters(source, parameters)
+    if checking:
+        notebook.cells = [cell for cell in notebook.cells if not tags(cell) & {"play", "exercise"}]
+    nbformat.write(notebook, target)
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     crash = None
     try:
@@ -112,7 +115,7 @@ def execute(
             kernel_name="python3",
             language="python",
             progress_bar=False,
-            allow_errors=keep_going,
+            allow_errors=checking,
             kernel_manager_class=_manager(environment, folder or Path.cwd(), deadline),
             on_cell_start=None if quiet else _announce,
         )

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lib.errors import InputError
+from sentlab.core.places import cache_folder
 from sentlab.report.markdown import table
-from sentlab.trials.place import cache_folder
 
 KINDS = {".safetensors": "trained models", ".npz": "scores and vectors", ".npy": "arrays on disk"}
 FOLDERS = {"stages": "leftovers", "states": "states of frozen layers", "models": "offline stand-ins"}

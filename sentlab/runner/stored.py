@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from lib.errors import InputError
-from sentlab.runner import record
+from sentlab.core import record
 from sentlab.trials import evidence
 from sentlab.trials.evidence import Evidence
 

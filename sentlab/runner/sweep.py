@@ -8,12 +8,15 @@ import pandas as pd
 
 from lib.errors import InputError
 from lib.files import write_bytes
+from sentlab.core import record
+from sentlab.core.request import Request
 from sentlab.data import location
+from sentlab.readers.formulas import guard
 from sentlab.report.markdown import table
-from sentlab.runner import jobs, record, stored
-from sentlab.runner.request import Request
+from sentlab.runner import stored
+from sentlab.runner.execution import require_writable, run_one
+from sentlab.runner.plan import Job
 from sentlab.trials.results import scores_of
-from sentlab.workbench.output import cell
 
 DEV = "dev/"  # begins the metrics that hold the dev score of each training run outside a trial
 
@@ -25,15 +28,16 @@ def _dev_scores(saved: Path) -> pd.DataFrame:
     rows = [(f"{row.experiment}: {row.arm}, {row.set}", row.seed, row.score) for row in scores.itertuples()]
     for name, score in result["metrics"].items():
         series, _, seed = name.removeprefix(DEV).partition(", seed ")
-        rows += [(series, int(seed) if seed.isdecimal() else pd.NA, score)] * name.startswith(DEV)
+        if name.startswith(DEV):
+            rows.append((series, int(seed) if seed.isdecimal() else pd.NA, score))
     return pd.DataFrame(rows, columns=["series", "seed", "score"])
 
 
-def run(runs: dict[str, jobs.Job], parameter: str, out: Path, request: Request) -> int:
-    jobs.require_writable(out)
+def run(runs: dict[str, Job], parameter: str, out: Path, request: Request) -> int:
+    require_writable(out)
     found, status = [], 0
     for value, job in runs.items():
-        outcome = jobs.run_one(job, out, request)
+        outcome = run_one(job, out, request)
         status = status or outcome.status
         if not outcome.status:
             if (scores := _dev_scores(outcome.paths[0])).empty:
@@ -53,14 +57,14 @@ def run(runs: dict[str, jobs.Job], parameter: str, out: Path, request: Request) 
 
     matplotlib.use("agg")
     from sentlab.lesson import plots
-    from sentlab.lesson.run import mark_as_trial_run, picture
+    from sentlab.lesson.figures import mark_as_trial_run, picture
 
     figure, stem = plots.sweep(tidy, parameter, "dev score"), f"{job.notebook.stem}-{job.profile}-{parameter}"
     if (on_sample := location.kind_of(job.data) == "sample") or job.parameters.get("offline"):
         mark_as_trial_run(figure, on_sample)
     for kind in request.figures:
         write_bytes(out / "sweeps" / f"{stem}.{kind}", picture(figure, kind))
-    safe = tidy.assign(series=tidy["series"].map(cell))
+    safe = tidy.assign(series=tidy["series"].map(guard))
     write_bytes(out / "sweeps" / f"{stem}.csv", safe.to_csv(index=False).encode())
     print(f"\nThe table and the plot are {out / 'sweeps' / stem}.csv and .{request.figures[0]}")
     return status

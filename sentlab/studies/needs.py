@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from sentlab.core.plugins import parts
 from sentlab.data.catalogue import Split
 from sentlab.data.models import MINILM, TINY
-from sentlab.studies.registry import parts
 
 BY_HAND = ("bws", "superuser")  # their publishers give no direct download
 

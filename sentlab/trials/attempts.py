@@ -8,7 +8,7 @@ from typing import Any
 
 from lib.errors import InputError
 from lib.files import write_json
-from sentlab.runner import reference
+from sentlab.core import reference
 
 Attempt = dict[str, Any]
 

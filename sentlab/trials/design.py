@@ -12,8 +12,8 @@ from typing import Any
 
 from lib.errors import InputError
 from lib.files import write_bytes
-from sentlab.trials import code
-from sentlab.trials.fingerprint import Digest
+from sentlab.cache import code
+from sentlab.cache.fingerprint import Digest
 from sentlab.trials.probe_data import TEST_ROWS
 from sentlab.trials.traces import COMPUTED, EXACT, Trace, difference
 

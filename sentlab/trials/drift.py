@@ -68,7 +68,7 @@ def claims(new: Record, old: Record) -> Iterator[Finding]:
             (a, b) for a, b in pairs if max(a["interval"][0], b["interval"][0]) > _lower_top(a, b) + 2e-3
         ]
         verdicts = before[claim["id"]]["verdict"], claim["verdict"]
-        detail = verdicts[1] + f", was {verdicts[0]}" * (verdicts[0] != verdicts[1])
+        detail = verdicts[1] if verdicts[0] == verdicts[1] else f"{verdicts[1]}, was {verdicts[0]}"
         detail += "".join(f"; {b['name']} is {_effect(b)}, was {_effect(a)}" for a, b in apart[:1])
         if claim.get("timing") or before[claim["id"]].get("timing"):
             yield Finding(where, claim["id"], REMARK, f"a timing, which depends on the machine: {detail}")

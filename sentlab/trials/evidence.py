@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -96,7 +97,12 @@ def _about(path: Path) -> dict[str, Any]:
 
 
 def facts_in(path: Path) -> dict[str, Any]:
-    """Without reading its rows."""
+    """Without reading its rows. Every experiment asks this of all its notebook's files."""
+    return _facts(path.absolute(), path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=2_048)
+def _facts(path: Path, changed: int) -> dict[str, Any]:
     return dict(_about(path)["facts"])
 
 

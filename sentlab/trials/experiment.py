@@ -9,9 +9,9 @@ from typing import Any
 
 from lib.engine.device import shifted
 from lib.errors import InputError
+from sentlab.core import reference
+from sentlab.core.request import Request
 from sentlab.data import location
-from sentlab.runner import reference
-from sentlab.runner.request import Request
 from sentlab.trials import acceptance, evidence, recorded, workers
 from sentlab.trials.evidence import Evidence
 from sentlab.trials.recorded import NO_DESIGN, Comparison, Recorded
@@ -81,9 +81,10 @@ class Experiments:
             return standing
         others = [one for one in stored if not one.is_named(setup)]
         candidates = named + [one for one in others if one.design and one.design.code == setup.code]
+        designed = any(one.design for one in named)
         for one in candidates or [one for one in others if _renamed(one, setup, arms)]:
             why = self._comparison.objection(one, standing.today)
-            if why == NO_DESIGN and self.replay and not self.request.check and self._has_settings(one, setup):
+            if why == NO_DESIGN and not designed and self._replays_uncompared(one, setup):
                 why = ""
                 self.note(UNCOMPARED)
             if not why:
@@ -96,8 +97,10 @@ class Experiments:
             self._refresh(standing)
         return standing
 
-    def _has_settings(self, one: Recorded, setup: Setup) -> bool:
-        """All that can be asked of evidence without a design."""
+    def _replays_uncompared(self, one: Recorded, setup: Setup) -> bool:
+        """Evidence without a design serves a replay, if its settings and parameters are the same."""
+        if not self.replay or self.request.check:
+            return False
         settings = {name: shown(value) for name, value in setup.settings.items()}
         same = one.is_named(setup) and json.loads(json.dumps(settings)) == one.facts["settings"]
         return same and not reference.other_parameters(self.notebook, self.parameters)

@@ -25,15 +25,14 @@ from transformers import BertConfig, BertModel, BertTokenizer
 
 from lib.engine.checkpoint import History
 from lib.engine.device import run_seed, set_run_seed
-from lib.engine.fast.frozen import Frozen
+from lib.engine.frozen import Frozen
 from lib.engine.model import TextModel
-from lib.engine.progress import silence
+from lib.engine.progress import quiet, silence
 from lib.engine.training import Objective, Recipe, train
 from lib.errors import InputError
-from lib.folders.pretrained import quiet
+from sentlab.cache.fingerprint import fingerprint
+from sentlab.cache.stages import Stages
 from sentlab.trials import evidence
-from sentlab.trials.cache import Stages
-from sentlab.trials.fingerprint import fingerprint
 from sentlab.trials.probe_data import Rereading
 from sentlab.trials.traces import Trace, summary, trace_of
 from sentlab.trials.trial import Trial

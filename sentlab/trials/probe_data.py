@@ -8,9 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from lib.errors import MissingData
 from sentlab.data import phrasebook, sample
-from sentlab.data.catalogue import CATALOGUE, LABEL_COLUMNS
+from sentlab.data.catalogue import CATALOGUE, LABEL_COLUMNS, MissingData
 from sentlab.data.source import Data
 
 TEST_ROWS = 12

@@ -6,11 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from lib.errors import MissingData
 from lib.files import write_bytes
+from sentlab.cache import models
+from sentlab.core import record
+from sentlab.data.catalogue import MissingData
 from sentlab.data.source import Data
-from sentlab.runner import record
-from sentlab.trials import design, evidence, models
+from sentlab.trials import design, evidence
 from sentlab.trials.design import Design
 from sentlab.trials.evidence import Evidence
 from sentlab.trials.setup import Setup, Today

@@ -8,9 +8,9 @@ import pandas as pd
 
 from lib.errors import InputError
 from sentlab.evaluation.binary import average_precision, partial_auc
+from sentlab.evaluation.intervals import Arm, Suite, ThresholdArm
 from sentlab.evaluation.similarity import spearman
 from sentlab.trials.evidence import CURVE, ITEM, LOSS, SECONDS, VALUE, Evidence
-from sentlab.trials.intervals import Arm, Suite, ThresholdArm
 
 MEANS = ("accuracy", "error", "MRR", "exact match", "answer F1")  # of one number for each item, with no gold
 METRICS: dict[str, Callable[[Any, Any], float] | None] = {

@@ -11,11 +11,11 @@ from typing import Any
 
 from lib.engine.training import train
 from lib.errors import InputError
+from sentlab.cache import models
+from sentlab.cache.fingerprint import Digest, Unkeyable
+from sentlab.cache.stages import Stages
 from sentlab.data.source import Data
-from sentlab.trials import models
-from sentlab.trials.cache import Stages
 from sentlab.trials.design import Design, limits
-from sentlab.trials.fingerprint import Digest, Unkeyable
 from sentlab.trials.probe import Probe, Rehearsal
 from sentlab.trials.probe_data import Rereading, TinyData
 from sentlab.trials.trial import Trial

@@ -10,13 +10,14 @@ from typing import Any
 from lib import launch
 from lib.engine.device import pick_device, run_seed, set_run_seed, shifted
 from lib.errors import InputError
+from sentlab.cache import models
+from sentlab.cache.fingerprint import fingerprint
+from sentlab.cache.stages import peak_memory_mb
+from sentlab.core import provenance, record
 from sentlab.data.source import Data
-from sentlab.runner import record
-from sentlab.trials import evidence, models
-from sentlab.trials.cache import peak_memory_mb
+from sentlab.trials import evidence
 from sentlab.trials.design import Design
 from sentlab.trials.evidence import Evidence
-from sentlab.trials.fingerprint import fingerprint
 from sentlab.trials.setup import Setup
 from sentlab.trials.trial import Trial
 
@@ -59,10 +60,10 @@ class Task:
             "source": trial.data.kind,
             "data": trial.data.used,
             "models": list(map(record.label, trial.models)),
-            "commit": record.commit(),
+            "commit": provenance.commit(),
             "trees": self.trees,
-            "versions": record.versions(),
-            "hardware": record.hardware() | {"jobs": jobs},
+            "versions": provenance.versions(),
+            "hardware": provenance.hardware() | {"jobs": jobs},
             "seconds": round(seconds + trial.resumed_seconds, 1),
             "trainings": trial.stages.trainings,
             "peak_memory_mb": round(max(peak_memory_mb(), trial.stages.peak_memory_mb)),

@@ -13,11 +13,12 @@ from lib.engine.checkpoint import History
 from lib.engine.device import evaluating, seeded
 from lib.engine.training import Objective, Recipe
 from lib.errors import InputError
+from sentlab.cache import states
+from sentlab.cache.offline import tiny_bert
+from sentlab.cache.stages import Stages
 from sentlab.data.source import Data
-from sentlab.lesson import timing
-from sentlab.lesson.offline import tiny_bert
-from sentlab.trials import evidence, states
-from sentlab.trials.cache import Stages
+from sentlab.evaluation import timing
+from sentlab.trials import evidence
 from sentlab.trials.results import MEANS, METRICS
 
 T = TypeVar("T")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sentlab.trials.intervals import Estimate
+from sentlab.evaluation.intervals import Estimate
 
 REPRODUCED, CONTRADICTED, INCONCLUSIVE = "reproduced", "contradicted", "inconclusive"
 FEWEST_SEEDS = 3

@@ -10,12 +10,12 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from lib.engine.encoder import SentenceEncoder
+from sentlab.cache.stages import Stages
 from sentlab.data.splits import groups_of
 from sentlab.evaluation.binary import average_precision, best_threshold, f1
+from sentlab.evaluation.intervals import Arm
 from sentlab.evaluation.pool import Pool, by_bm25, by_vectors, mrr
 from sentlab.evaluation.similarity import Scorer, predict, spearman, tfidf_cosines
-from sentlab.trials.cache import Stages
-from sentlab.trials.intervals import Arm
 from sentlab.workbench.split import Split
 
 Metric = Callable[[np.ndarray, np.ndarray], float]

@@ -8,8 +8,8 @@ from dataclasses import fields
 from functools import partial
 from typing import Any
 
+from sentlab.core.seed import chosen_seed
 from sentlab.readers.texts import read_distinct_texts
-from sentlab.runner.seed import chosen_seed
 from sentlab.workbench import output
 from sentlab.workbench.audit import data_facts
 from sentlab.workbench.steps import Options, audit_files, split_pairs

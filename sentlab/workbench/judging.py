@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from sentlab.trials.intervals import Arm, Estimate
+from sentlab.evaluation.intervals import Arm, Estimate
 from sentlab.workbench.evaluators import DEPTHS, Evaluation, Evaluator
 
 UNTOUCHED, GOLD, SILVER, TEACHER = "untouched", "gold only", "gold with silver", "teacher"

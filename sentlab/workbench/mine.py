@@ -15,9 +15,8 @@ from sentlab.workbench import PROBES, output
 from sentlab.workbench.vectors import open_model
 
 if TYPE_CHECKING:  # these import torch, for which bad input need not wait
-    from lib.engine.disk import Chosen
     from lib.engine.encoder import SentenceEncoder
-    from lib.engine.neighbours import Found
+    from lib.engine.neighbours import Chosen, Found
 
 FEW = 30  # sentences on a side, below which the decoys say little
 
@@ -28,7 +27,7 @@ def _say(message: str) -> None:
 
 def _vectors(encoder: "SentenceEncoder", path: Path, side: Side) -> "Chosen":
     """Of the sentences that the model can read."""
-    from lib.engine.disk import Chosen
+    from lib.engine.neighbours import Chosen
     from sentlab.workbench.streaming import cached_vectors, readable_rows
 
     readable = readable_rows(encoder.reader, side.texts, path, side.lines)
@@ -36,7 +35,7 @@ def _vectors(encoder: "SentenceEncoder", path: Path, side: Side) -> "Chosen":
 
 
 def _approximate(name: str, queries: "Chosen", corpus: "Chosen", k: int, probes: int) -> "Found":
-    from lib.engine.approximate import near_k, recall
+    from sentlab.workbench.approximate import near_k, recall
 
     found = near_k(queries, corpus, k, probes)
     nearest, all_k = recall(found, queries, corpus)

@@ -14,9 +14,9 @@ from typing import Any, TextIO
 import numpy as np
 import pandas as pd
 
+from lib.engine.manifest import RESULT, manifest
 from lib.errors import InputError
 from lib.files import atomic
-from lib.folders.manifest import RESULT, manifest
 from sentlab.readers.cells import spelt
 from sentlab.readers.formats import JSON
 from sentlab.readers.formulas import guard
@@ -68,11 +68,6 @@ def _check_writable(path: Path) -> None:
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError(f"{path} can't be written: {folder} is not a folder that you may write to.")
-
-
-def cell(text: str) -> str:
-    """A spreadsheet would run a cell that starts with = + - or @, unless an apostrophe leads."""
-    return guard(text)
 
 
 def one_line(text: str) -> str:

@@ -11,10 +11,10 @@ import jinja2
 import pandas as pd
 
 from lib.engine.encoder import SentenceEncoder
+from lib.engine.manifest import save_folder
 from lib.files import write_json
-from lib.folders.manifest import save_folder
-from lib.folders.writers import write_cross_encoder
 from lib.sbert import CrossEncoder
+from lib.sbert.saving import write_cross_encoder
 from sentlab.workbench import output
 from sentlab.workbench.audit import Audit, data_facts
 from sentlab.workbench.evaluators import FEWEST_GROUPS

@@ -14,8 +14,8 @@ from lib.engine.encoder import SentenceEncoder
 from lib.engine.text import TruncationWarning
 from lib.folders.sbert import load_cross_encoder
 from lib.sbert import CrossEncoder, PairScoring
+from sentlab.cache.stages import Stages
 from sentlab.data.splits import sentences
-from sentlab.trials.cache import Stages
 from sentlab.workbench import output, silver, training
 from sentlab.workbench.audit import Audit
 from sentlab.workbench.evaluators import Evaluator, PairEvaluator, RetrievalEvaluator

@@ -10,11 +10,11 @@ from lib.augsbert import BM25, Semantic, Union
 from lib.augsbert.silver import CHUNK
 from lib.engine.encoder import SentenceEncoder
 from lib.sbert import CrossEncoder
+from sentlab.cache.stages import Stages
 from sentlab.data.source import subset
 from sentlab.data.splits import sentences, without
 from sentlab.evaluation.pool import Pool, by_bm25, by_vectors
 from sentlab.evaluation.similarity import predict
-from sentlab.trials.cache import Stages
 
 MOST_UNLABELLED = 20_000  # texts
 SILVER_PER_GOLD = 2

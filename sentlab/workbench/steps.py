@@ -64,6 +64,13 @@ def audit_files(options: Options) -> list[Audit]:
         options.pairs, scale=options.scale, sheet=options.sheet, group=options.group, optional=optional
     )
     tests = [read(options.test, scale=file.scale, optional=file.positive)] if options.test else []
+    for test in tests:
+        names = [str(one.columns.get("label")) for one in (file, test)]
+        if file.scale[0] > file.scale[1] and names[0] != names[1] and options.scale is None:
+            raise InputError(
+                f"In {file.name} small labels mean alike, going by {names[0]}, but {test.name} has "
+                f"{names[1]}. Give both files the same label column."
+            )
     return [audit(one) for one in (file, *tests)]
 
 

@@ -11,16 +11,16 @@ from pathlib import Path
 import numpy as np
 
 from lib import launch
-from lib.engine import disk
 from lib.engine.encoder import SentenceEncoder
 from lib.engine.processes import shared_map
 from lib.engine.progress import progress, silence
 from lib.engine.text import TextReader, TruncationWarning, blocks
 from lib.errors import InputError
+from sentlab.cache import disk
+from sentlab.cache.fingerprint import fingerprint
+from sentlab.cache.stages import Stages
 from sentlab.readers.cells import in_rows
 from sentlab.readers.lines import Lines
-from sentlab.trials.cache import Stages
-from sentlab.trials.fingerprint import fingerprint
 from sentlab.workbench import output
 
 BLOCK = 4_096  # texts for each process, between two saves

@@ -10,12 +10,12 @@ from pathlib import Path
 import pandas as pd
 
 from lib.engine.encoder import SentenceEncoder
-from lib.engine.fast.frozen import Frozen
+from lib.engine.frozen import Frozen
 from lib.engine.packing import is_packing
 from lib.engine.training import Objective, Recipe, train
 from lib.sbert import BiEncoder, CrossEncoder, PairScoring
-from sentlab.trials.cache import Stages
-from sentlab.trials.states import freeze
+from sentlab.cache.stages import Stages
+from sentlab.cache.states import freeze
 from sentlab.workbench.losses import Examples, Loss, with_labels
 
 TEACHER_RECIPE = Recipe(epochs=2, learning_rate=5e-5, evaluations=2)

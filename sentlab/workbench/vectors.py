@@ -91,8 +91,7 @@ def search(options: argparse.Namespace) -> int:
         raise InputError("A query is empty.")
     _tell(options.corpus, file, f"searching {file.origin}")
 
-    from lib.engine.disk import Chosen
-    from lib.engine.neighbours import top_k
+    from lib.engine.neighbours import Chosen, top_k
     from lib.engine.text import as_texts
     from sentlab.workbench.streaming import OTHER_MODEL, cached_vectors, readable_rows
 

@@ -13,9 +13,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from sklearn.metrics import roc_curve
 
+from sentlab.evaluation.intervals import Arm
 from sentlab.lesson.plots import BLUE, GREY, INK, ORANGE, colour, score_rows
 from sentlab.trials.evidence import CURVE
-from sentlab.trials.intervals import Arm
 from sentlab.trials.results import Results
 
 

@@ -13,8 +13,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from lib.augsbert.density import divergence, keep_by_density
+from sentlab.evaluation.intervals import Estimate
 from sentlab.lesson.plots import GREY, INK, PAPER, colour, facets, legend_below, score_rows, whiskers
-from sentlab.trials.intervals import Estimate
 
 Scores = Sequence[np.ndarray]  # an array for each seed
 FEWEST_TO_DRAW = 10  # a handful of pairs would make bars as tall as a thousand do

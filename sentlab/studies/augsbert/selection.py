@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from scipy.special import comb
 
 from lib.errors import InputError
-from sentlab.trials.intervals import Arm, SeedNoise
+from sentlab.evaluation.intervals import Arm, SeedNoise
 
 RIVALS = 5
 

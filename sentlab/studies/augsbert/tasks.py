@@ -35,7 +35,7 @@ FEWEST_DUPLICATES = 0.2  # their least share of a subset
 
 
 @dataclass
-class Task:
+class Sides:
     train: pd.DataFrame
     dev: pd.DataFrame
     test: pd.DataFrame
@@ -50,16 +50,16 @@ def metric_of(pairs: pd.DataFrame) -> str:
     return "average precision" if pairs["label"].isin([0, 1]).all() else "spearman"
 
 
-def _split_anew(pairs: pd.DataFrame, by: str | None = None) -> Task:
+def _split_anew(pairs: pd.DataFrame, by: str | None = None) -> Sides:
     pieces = [disjoint_split(part) for _, part in pairs.groupby(by)] if by else [disjoint_split(pairs)]
     train, dev, test = (pd.concat(side, ignore_index=True) for side in zip(*pieces, strict=True))
     return _separate(train, dev, test, len(pairs), "Split anew")
 
 
-def _separate(train: pd.DataFrame, dev: pd.DataFrame, test: pd.DataFrame, total: int, how: str) -> Task:
+def _separate(train: pd.DataFrame, dev: pd.DataFrame, test: pd.DataFrame, total: int, how: str) -> Sides:
     train = without(train, sentences(dev) + sentences(test))
     lost = total - len(train) - len(dev) - len(test)
-    return Task(
+    return Sides(
         train,
         dev,
         test,
@@ -67,7 +67,7 @@ def _separate(train: pd.DataFrame, dev: pd.DataFrame, test: pd.DataFrame, total:
     )
 
 
-def load_domain(data: Data, domain: str) -> Task:
+def load_domain(data: Data, domain: str) -> Sides:
     return _split_anew(data.pairs(*DOMAINS[domain]))
 
 
@@ -104,7 +104,7 @@ def typed_matches(lines: list[str]) -> list[tuple[str, str]]:
     return [(texts[i], texts[j]) for i, j in pairs]
 
 
-def load_task(data: Data, name: str) -> Task:
+def load_task(data: Data, name: str) -> Sides:
     how = "Official splits"
     match name:
         case "quora":

@@ -8,9 +8,9 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from sentlab.evaluation.intervals import Arm, Estimate
 from sentlab.lesson.plots import BLUE, PAPER, facets, legend_below, palette, score_rows
 from sentlab.trials.evidence import CURVE, LOSS
-from sentlab.trials.intervals import Arm, Estimate
 
 
 def gaps(

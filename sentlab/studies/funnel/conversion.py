@@ -13,10 +13,10 @@ from lib.engine.training import Recipe
 from lib.funnel.convert import length_groups
 from sentlab.data.source import subset
 from sentlab.data.splits import sentences, without
+from sentlab.evaluation.intervals import Arm
 from sentlab.evaluation.retrieval import cosines
 from sentlab.evaluation.similarity import predict
 from sentlab.lesson.run import Run
-from sentlab.trials.intervals import Arm
 from sentlab.trials.trial import Trial
 
 GROUP, LONG_GROUP = 32, 4  # sentences, or articles, of one length. An update takes two groups.

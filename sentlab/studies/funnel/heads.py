@@ -15,7 +15,7 @@ from lib.sbert.bi_encoder import BiEncoder
 from sentlab.data.source import Data
 
 
-class Task(NamedTuple):
+class Benchmark(NamedTuple):
     dataset: str
     config: str | None
     test: str  # the split. GLUE's test labels are secret.
@@ -23,18 +23,18 @@ class Task(NamedTuple):
 
 
 TASKS = {
-    "MRPC": Task("glue_pairs", "mrpc", "validation", 1),
-    "RTE": Task("glue_pairs", "rte", "validation", 1),
-    "CoLA": Task("glue_single", "cola", "validation", 3),
-    "STSb": Task("stsb", None, "test", 1),
-    "RACE": Task("race", None, "test", 1 / 6),
-    "SQuAD": Task("squad", None, "validation", 1 / 4),
+    "MRPC": Benchmark("glue_pairs", "mrpc", "validation", 1),
+    "RTE": Benchmark("glue_pairs", "rte", "validation", 1),
+    "CoLA": Benchmark("glue_single", "cola", "validation", 3),
+    "STSb": Benchmark("stsb", None, "test", 1),
+    "RACE": Benchmark("race", None, "test", 1 / 6),
+    "SQuAD": Benchmark("squad", None, "validation", 1 / 4),
 }
 
 
 def examples(data: Data, name: str, train: int, test: int) -> list[list[Any]]:
     """The training and the test examples, each with its label last. A count of 0 takes all."""
-    task = TASKS.get(name, Task(name, None, "test", 1 / 4))
+    task = TASKS.get(name, Benchmark(name, None, "test", 1 / 4))
     tables = (
         data.table(task.dataset, split, task.config, limit)
         for split, limit in (("train", math.ceil(train * task.share)), (task.test, test))

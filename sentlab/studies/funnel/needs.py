@@ -1,8 +1,8 @@
 """The models and data of notebooks 07 and 08."""
 
+from sentlab.core.profiles import GPU
 from sentlab.data.catalogue import Split, splits_of
 from sentlab.data.models import BERT, MINILM, MS_MARCO, TINY
-from sentlab.runner.parameters import GPU
 from sentlab.studies.needs import Needs
 
 DISTILLING = splits_of({"stsb": "train validation test", "all_nli": "train"})

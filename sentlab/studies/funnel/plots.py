@@ -10,8 +10,8 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from lib.funnel.model import Block
+from sentlab.evaluation.intervals import Estimate
 from sentlab.lesson.plots import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, facets, heat_map, whiskers
-from sentlab.trials.intervals import Estimate
 
 PALETTE = (GREY, BLUE, ORANGE, GREEN, PINK, SKY, RED)  # a flat model comes first
 

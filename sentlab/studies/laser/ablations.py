@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from sentlab.core.profiles import for_profile
 from sentlab.lesson.run import Run
-from sentlab.runner.parameters import for_profile
-from sentlab.studies.laser.lab import LAPTOP, Design
+from sentlab.studies.laser.lab import LAPTOP, Hyperparameters
 from sentlab.studies.laser.study import Text, text_for
 
 SMALL_MODEL = replace(
@@ -21,12 +21,12 @@ RATES = {"one layer": 4e-3, "three layers": 4e-3}
 @dataclass(frozen=True)
 class World:
     text: Text
-    baseline: Design  # one layer, two targets, no NLI loss and no small language
-    deep: Design
+    baseline: Hyperparameters  # one layer, two targets, no NLI loss and no small language
+    deep: Hyperparameters
     small: Sequence[str]  # the languages that have few pairs
 
 
-def world(run: Run, main: Design, languages: Sequence[str], folder: str, updates: int) -> World:
+def world(run: Run, main: Hyperparameters, languages: Sequence[str], folder: str, updates: int) -> World:
     """The main model's first three languages are large, and the next three of `languages` are small."""
     large = list(dict.fromkeys([main.targets[1], *main.languages]))[:3]
     small = [x for x in languages if x not in large][:3]

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from lib.errors import InputError, MissingData
+from lib.errors import InputError
 from sentlab.data import languages
+from sentlab.data.catalogue import MissingData
 from sentlab.data.source import Data
 from sentlab.readers.bitext import MiningSet, read_bucc
 from sentlab.readers.cells import some

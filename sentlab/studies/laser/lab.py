@@ -1,6 +1,6 @@
 """LASER's designs, and how one becomes a model with its batches and its recipe."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,19 +13,19 @@ from lib.engine.device import pick_device, seeded
 from lib.engine.training import Recipe
 from lib.errors import InputError
 from lib.laser.batches import NLI_PAIRS
-from lib.laser.vocabulary import make_reader, tokenise
+from lib.laser.vocabulary import make_reader, token_chunks
+from sentlab.cache.stages import Stages
+from sentlab.core.profiles import for_profile
 from sentlab.data import parallel
 from sentlab.data.languages import CODES
 from sentlab.data.source import subset
 from sentlab.lesson.run import Run
-from sentlab.runner.parameters import for_profile
-from sentlab.trials.cache import Stages
 
 Tables = dict[str, pd.DataFrame]
 
 
 @dataclass(frozen=True)
-class Design:
+class Hyperparameters:
     """One training run. The defaults are the paper's."""
 
     languages: Sequence[str]  # beside English
@@ -58,7 +58,7 @@ class Design:
 
 PAPER_LOSS, CONTRASTIVE = "the paper's loss", "with contrastive term (not the paper's)"
 NGRAMS, LONGER = "character n-grams", "centred, trained longer"
-SMALL = Design((), batches=1, decay=True, weight_decay=0.1, gain=16, centre=True, dropout=0.0)
+SMALL = Hyperparameters((), batches=1, decay=True, weight_decay=0.1, gain=16, centre=True, dropout=0.0)
 BASES = {
     "quick": replace(SMALL, merges=300, embedding=32, decoder_hidden=64, batch_tokens=400, gain=4),
     "laptop": replace(
@@ -70,7 +70,7 @@ BASES = {
         vector_dropout=0.2,
         word_dropout=0.1,
     ),
-    "paper": Design(()),
+    "paper": Hyperparameters(()),
 }
 LAPTOP = replace(BASES["laptop"], gain=8, word_dropout=0.4, shortcut=True, longest=40)
 MAIN = {  # what the lessons start from
@@ -110,7 +110,7 @@ def _usual_languages(run: Run, corpus: str) -> dict[str, list[list[str]]]:
     }
 
 
-def designs(run: Run, **parameters: Any) -> tuple[dict[str, Design], str]:
+def designs(run: Run, **parameters: Any) -> tuple[dict[str, Hyperparameters], str]:
     """The two models of both lessons, and the folder of their text, from a notebook's parameters."""
     table = SETTINGS | _usual_languages(run, parameters["corpus"] or "")
     size = run.settings(**{name: (parameters[name], *values) for name, values in table.items()})
@@ -133,15 +133,20 @@ def designs(run: Run, **parameters: Any) -> tuple[dict[str, Design], str]:
     return {PAPER_LOSS: first, CONTRASTIVE: second}, size.corpus
 
 
-def routes_of(design: Design) -> list[tuple[str, str]]:
+def routes_of(design: Hyperparameters) -> list[tuple[str, str]]:
     """Every language into every other target. A lone target can be read only by copying it."""
     sources = ["en", *design.languages]
     lone = len(design.targets) == 1
     return [(source, target) for source in sources for target in design.targets if source != target or lone]
 
 
+def tokenise(vocabulary: str, texts: Sequence[str], max_length: int) -> Iterator[np.ndarray]:
+    """Token ids, a piece at a time, from arguments that can be a cache's key."""
+    return token_chunks(make_reader(vocabulary, max_length), texts)
+
+
 def build(
-    design: Design, tables: Tables, stages: Stages, inference: pd.DataFrame | None = None
+    design: Hyperparameters, tables: Tables, stages: Stages, inference: pd.DataFrame | None = None
 ) -> tuple[laser.Translation, laser.Schedule]:
     """The untrained model, and its batches, which are read from memory-mapped files."""
     english = parallel.translations(tables, "en", "en")["source"]
@@ -194,7 +199,7 @@ def build(
     return model.to(pick_device()).eval(), schedule
 
 
-def recipe_of(design: Design) -> Recipe:
+def recipe_of(design: Hyperparameters) -> Recipe:
     return (Recipe if design.decay else laser.ConstantRate)(
         epochs=17,
         steps=design.updates or None,

@@ -1,9 +1,9 @@
 """The models and data of notebooks 05 and 06."""
 
+from sentlab.core.profiles import GPU, for_profile
 from sentlab.data import languages, parallel
 from sentlab.data.catalogue import Split, splits_of
 from sentlab.data.models import MULTILINGUAL_BERT, MULTILINGUAL_MINILM
-from sentlab.runner.parameters import GPU, for_profile
 from sentlab.studies.laser.benchmarks import BUCC_FILES, NEWS_FILES
 from sentlab.studies.laser.lab import SETTINGS
 from sentlab.studies.laser.study import NEWS

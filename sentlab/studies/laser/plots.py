@@ -9,6 +9,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
+from sentlab.evaluation.intervals import Estimate
 from sentlab.lesson.plots import (
     BLUE,
     PAPER,
@@ -22,7 +23,6 @@ from sentlab.lesson.plots import (
     whiskers,
 )
 from sentlab.trials.evidence import CURVE
-from sentlab.trials.intervals import Estimate
 
 
 def race(curves: pd.DataFrame, final: Mapping[str, Estimate], title: str, unit: str) -> Figure:

@@ -14,14 +14,14 @@ from lib.files import atomic
 from lib.laser.batches import upsampled
 from lib.laser.decoder import Centre
 from lib.laser.encoder import CentredBiLSTM, LaserEncoder
+from sentlab.cache.checksums import checksum
 from sentlab.data import parallel
 from sentlab.data.source import subset
 from sentlab.data.splits import uses_any
 from sentlab.evaluation.retrieval import mean_accuracy
 from sentlab.lesson.run import Run
 from sentlab.studies.laser import benchmarks
-from sentlab.studies.laser.lab import Design, Tables, build, recipe_of, routes_of
-from sentlab.trials.checksums import checksum
+from sentlab.studies.laser.lab import Hyperparameters, Tables, build, recipe_of, routes_of
 from sentlab.trials.trial import Trial
 
 NEWS = ("es", "de", "fr", "ru", "tr", "zh", "ja")  # the languages that may have `parallel_news`
@@ -58,7 +58,7 @@ def _cleared(tables: Tables, sets: benchmarks.Benchmarks, words: int) -> paralle
 class Study:
     """The benchmarks (`sets`), the text without them (`corpus`), and the `model` with its `batches`."""
 
-    def __init__(self, trial: Trial, design: Design, text: Text) -> None:
+    def __init__(self, trial: Trial, design: Hyperparameters, text: Text) -> None:
         sizes: dict[str, Any] = {key: trial.size(getattr(design, key), tiny) for key, tiny in TINY.items()}
         self.trial, self.design = trial, replace(design, seed=trial.seed, **sizes)
         self.sets = benchmarks.load(trial.data, lambda note: None)

@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from pandas.io.formats.style import Styler
 
+from sentlab.evaluation.intervals import Arm
 from sentlab.lesson.curves import level
 from sentlab.lesson.plots import BLUE, INK, ORANGE, PAPER, SPEARMAN, colour, palette, whiskers
 from sentlab.studies.sbert.claims import NLI_PAIRS, SBERT_TABLE_1
-from sentlab.trials.intervals import Arm
 
 
 def search_cost(seconds: pd.DataFrame) -> Figure:

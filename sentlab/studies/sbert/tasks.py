@@ -5,7 +5,8 @@ from contextlib import suppress
 
 import pandas as pd
 
-from lib.errors import InputError, MissingData
+from lib.errors import InputError
+from sentlab.data.catalogue import MissingData
 from sentlab.data.source import Data, subset
 from sentlab.data.splits import sentences, without
 from sentlab.studies.sbert.claims import STS_SETS

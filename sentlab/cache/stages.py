@@ -16,14 +16,14 @@ import psutil
 from filelock import FileLock
 
 from lib import launch
-from lib.engine import disk
 from lib.engine.checkpoint import History
 from lib.engine.device import pick_device, precision, run_seed
 from lib.engine.training import Objective, Recipe, train
 from lib.files import atomic
-from sentlab.trials.checksums import is_whole, vouch_for
-from sentlab.trials.fingerprint import Unkeyable, fingerprint
-from sentlab.trials.place import cache_folder
+from sentlab.cache import disk
+from sentlab.cache.checksums import is_whole, vouch_for
+from sentlab.cache.fingerprint import Unkeyable, fingerprint
+from sentlab.core.places import cache_folder
 
 ONCE = "once-"  # begins the key of a result that is never reused
 

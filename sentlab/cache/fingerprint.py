@@ -25,7 +25,7 @@ import torch
 import xxhash
 
 from lib.engine.text import TextReader
-from sentlab.trials import code
+from sentlab.cache import code
 
 ROOT = Path(__file__).parents[2]
 # These move results about but never change one.
@@ -33,15 +33,18 @@ PLUMBING = {
     "lib.errors",
     "lib.files",
     "lib.launch",
-    "lib.engine.disk",
+    "sentlab.cache.disk",
     "lib.engine.processes",
     "lib.engine.progress",
     "lib.engine.checkpoint",
-    "lib.folders.manifest",
-    "lib.folders.writers",
-    "sentlab.trials.cache",
-    "sentlab.trials.code",
-    "sentlab.trials.fingerprint",
+    "lib.engine.manifest",
+    "lib.engine.saving",
+    "lib.sbert.saving",
+    "lib.laser.saving",
+    "lib.funnel.saving",
+    "sentlab.cache.stages",
+    "sentlab.cache.code",
+    "sentlab.cache.fingerprint",
 }
 _PLAIN = (str, bytes, int, float, bool, type(None))
 _OF_EVERY_MODULE = {*vars(torch.nn.Module()), "name_or_path"}
@@ -59,7 +62,6 @@ class Digest:
     def __init__(self, versions: bool = True) -> None:
         self.versions, self._hash = versions, xxhash.xxh3_128()
         self._met: dict[int, tuple[int, Any]] = {}
-        self.own: list[FunctionType] = []  # the reader's functions among them
 
     def of(self, *values: Any) -> str:
         try:
@@ -157,7 +159,6 @@ class Digest:
             self.add_name(home, function.__qualname__)
             self.add(getattr(function, "__wrapped__", None) or list(closure(function).values()))
         else:
-            self.own += [function] * (code.owner(home) == code.OWN)
             self.add((function.__defaults__, function.__kwdefaults__, vars(function)))
             self.add_body(function)
 
@@ -169,7 +170,8 @@ class Digest:
                 self.add(code.follow(function.__globals__[name], attributes)[0])
             elif name in ("eval", "exec", "globals"):
                 raise Unkeyable(f"{function.__name__}, which calls {name}")
-        if function in self.own and {"environ", "getenv"} & {part for name in reading.names for part in name}:
+        is_own = code.owner(function.__globals__.get("__name__", "")) == code.OWN
+        if is_own and {"environ", "getenv"} & {part for name in reading.names for part in name}:
             self.add(sorted(item for item in os.environ.items() if repr(item[0]) in reading.steps))
         for name in reading.imports:
             try:

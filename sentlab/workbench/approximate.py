@@ -6,8 +6,7 @@ import warnings
 
 import numpy as np
 
-from lib.engine.disk import Chosen
-from lib.engine.neighbours import Found, top_k
+from lib.engine.neighbours import Chosen, Found, top_k
 from lib.engine.progress import progress
 from lib.errors import optional
 

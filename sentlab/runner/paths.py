@@ -14,7 +14,9 @@ def _is_path(name: str, value: Any) -> bool:
     """A plain word, such as `test`, is not a path just because a folder has that name."""
     if not isinstance(value, str) or not value or value.startswith("~") or Path(value).is_absolute():
         return False
-    signs = [value] * (Path(value).name not in (value, "")) + [f"{value}/{file}" for file in IN_A_MODEL]
+    signs = [f"{value}/{file}" for file in IN_A_MODEL]
+    if Path(value).name not in (value, ""):  # it has a folder in it
+        signs.append(value)
     # Unlike pathlib's, these accept any text, however long.
     return name in PATH_PARAMETERS or os.path.isfile(value) or any(map(os.path.exists, signs))  # noqa: PTH113
 

@@ -9,7 +9,7 @@ from huggingface_hub import model_info, try_to_load_from_cache
 
 from lib.errors import InputError
 from lib.folders.pretrained import locate
-from sentlab.trials.checksums import checksum
+from sentlab.cache.checksums import checksum
 
 # What decides a model's vectors. Its card and its other formats may change freely.
 FILES = ("*.safetensors", "config.json", "*/config.json", "*/*.safetensors", "modules.json", "tokenizer.json")

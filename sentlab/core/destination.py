@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from lib.engine.manifest import manifest
 from lib.errors import InputError
-from lib.folders.manifest import manifest
 
 
 def require_replaceable(out: Path, kind: str, option: str) -> None:

@@ -19,13 +19,13 @@ from filelock import FileLock, Timeout
 from torch import Tensor
 
 from lib.engine.device import device_of
-from lib.engine.fast.frozen import Frozen
+from lib.engine.frozen import Frozen
 from lib.engine.model import TextModel
 from lib.engine.packing import BATCH_TOKENS, Tokens, token_batches
 from lib.engine.progress import progress
 from lib.errors import InputError, JobFailed
 from lib.sbert.quantised import Int8Encoder
-from sentlab.trials.fingerprint import fingerprint
+from sentlab.cache.fingerprint import fingerprint
 
 Model = TypeVar("Model", bound=TextModel)
 ENTRY, ENTRY_BYTES = "<16sQ", 24  # a text's name, and where its record starts

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +12,11 @@ from scipy.stats import f, t
 
 from lib.errors import InputError
 from sentlab.evaluation.binary import f1
+from sentlab.evaluation.counted import COUNTED
 from sentlab.evaluation.similarity import spearman
-from sentlab.trials.counted import COUNTED
 
 DRAWS = 1_000
+WORTH_KEEPING = 20_000  # groups, whose draws take 20 MB
 
 
 @dataclass(frozen=True)
@@ -94,17 +95,18 @@ class Arm:
     @cached_property
     def seed_draws(self) -> np.ndarray:
         """(DRAWS, seeds): scores on resampled test sets. Every arm draws the same sets, which pairs them."""
-        return np.array([self._scores_on(items) for items in _resamples(self.groups, seed=0)])
+        return np.array([self._scores_on(copies) for copies in _copies(self.groups, seed=0)])
 
     @property
     def draws(self) -> np.ndarray:
         return self.seed_draws.mean(axis=1)
 
-    def _scores_on(self, items: np.ndarray) -> np.ndarray:
+    def _scores_on(self, copies: np.ndarray) -> np.ndarray:
         if self.gold is None:
-            return 100 * self.runs[:, items].mean(axis=1)
+            return 100 * (self.runs @ copies) / copies.sum()
         if counted := COUNTED.get(self.metric):
-            return counted(self._places[0], self._places[1:], np.bincount(items, minlength=len(self.gold)))
+            return counted(self._places[0], self._places[1:], copies)
+        items = np.repeat(np.arange(len(copies)), copies.astype(int))
         return np.array([self.metric(run[items], self.gold[items]) for run in self.runs])
 
     @cached_property
@@ -201,12 +203,29 @@ class TaskMean(Suite):
         return [SeedNoise(part.variance / len(self.arms) ** 2, part.seeds) for part in parts]
 
 
-def _resamples(groups: np.ndarray, seed: int) -> Iterator[np.ndarray]:
+def _draws(count: int, seed: int) -> Iterator[np.ndarray]:
     rng = np.random.default_rng(seed)
-    names, group_of_item = np.unique(groups, return_inverse=True)
     for _ in range(DRAWS):
-        copies = np.bincount(rng.integers(len(names), size=len(names)), minlength=len(names))
-        yield np.repeat(np.arange(len(group_of_item)), copies[group_of_item])
+        yield np.bincount(rng.integers(count, size=count), minlength=count).astype(np.uint8)
+
+
+@lru_cache(maxsize=16)
+def _kept_draws(count: int, seed: int, draws: int) -> list[np.ndarray]:
+    return list(_draws(count, seed))
+
+
+def _copies(groups: np.ndarray, seed: int) -> Iterator[np.ndarray]:
+    """For each resampled test set, how many copies it has of each item. A set's arms share the drawing."""
+    names, group_of_item = np.unique(groups, return_inverse=True)
+    draws = _kept_draws(len(names), seed, DRAWS) if len(names) <= WORTH_KEEPING else _draws(len(names), seed)
+    for copies in draws:
+        yield copies[group_of_item].astype(float)
+
+
+def _resamples(groups: np.ndarray, seed: int) -> Iterator[np.ndarray]:
+    """The same as lists of items."""
+    for copies in _copies(groups, seed):
+        yield np.repeat(np.arange(len(copies)), copies.astype(int))
 
 
 def compare(arm: Arm, baseline: Arm) -> Estimate:
@@ -247,13 +266,6 @@ def over_seeds(values: ArrayLike) -> Estimate:
     variance = float(each.var(ddof=1)) / len(each) if len(each) > 1 else 0.0
     estimate = _around(each.mean(), each.mean(keepdims=True), [SeedNoise(variance, len(each))])
     return replace(estimate, per_seed=tuple(each.tolist()))
-
-
-def resampled(statistic: Callable[..., float], *samples: ArrayLike) -> Estimate:
-    """A statistic of independent samples, each of which is resampled on its own."""
-    rng, arrays = np.random.default_rng(0), [np.asarray(sample) for sample in samples]
-    draws = [statistic(*(rng.choice(array, len(array)) for array in arrays)) for _ in range(DRAWS)]
-    return _around(statistic(*arrays), np.array(draws))
 
 
 def ratio(numerators: ArrayLike, denominators: ArrayLike) -> Estimate:

@@ -46,7 +46,7 @@ def whole_model(root: Path) -> Path:
         root /= "model"
     for name in manifest(root).get("files", []):
         if not (root / name).is_file():
-            pickles = " Pickled weights (.bin) are not opened." * any(root.glob("*.bin"))
+            pickles = " Pickled weights (.bin) are not opened." if any(root.glob("*.bin")) else ""
             raise InputError(f"{root} is incomplete: {name} is missing, though {MANIFEST} lists it.{pickles}")
     return root
 

@@ -4,7 +4,6 @@ import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
@@ -64,21 +63,3 @@ def growing(
         lock.unlink(missing_ok=True)
     except Timeout:
         raise InputError(f"Another run is writing {path}. Wait for it to end.") from None
-
-
-@dataclass(frozen=True)
-class Chosen:
-    """Some rows of a matrix, which are read only when they are asked for."""
-
-    matrix: np.ndarray
-    rows: np.ndarray
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.rows), self.matrix.shape[1]
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, some: slice | np.ndarray) -> np.ndarray:
-        return self.matrix[self.rows[some]]

@@ -5,10 +5,11 @@ short forms of a command line, such as `1,2` and `a=1,b=2`.
 """
 
 import ast
+import difflib
 import json
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Annotated, Any, Literal, Union
 
@@ -176,3 +177,13 @@ def typed(name: str, value: Any, kind: str) -> Any:
         kind = " or ".join(dict.fromkeys(WANTED[fault["type"]] for fault in faults))
         value = faults[0]["input"]
     raise InputError(f"{name} must be {kind}, not {value!r}.")
+
+
+def one_of(value: str, choices: Iterable[str], noun: str) -> str:
+    """`value` if it is among the choices, else an error that names the nearest."""
+    options = list(choices)
+    if value in options:
+        return value
+    near = difflib.get_close_matches(value.lower(), options, 1)
+    hint = f" Did you mean {near[0]!r}?" if near else ""
+    raise InputError(f"There is no {noun} {value!r}.{hint} Choices: {', '.join(options) or 'none'}.")

@@ -9,11 +9,11 @@ from filelock import FileLock
 from transformers import BertConfig, BertModel, BertTokenizer
 
 from lib.engine.device import run_seed, seeded
-from lib.folders.pretrained import quiet
+from lib.engine.progress import quiet
+from sentlab.cache.checksums import is_whole, vouch_for
+from sentlab.cache.fingerprint import fingerprint
+from sentlab.core.places import cache_folder
 from sentlab.data import grammar, sample
-from sentlab.trials.checksums import is_whole, vouch_for
-from sentlab.trials.fingerprint import fingerprint
-from sentlab.trials.place import cache_folder
 
 
 def tiny_bert(root: Path | None = None) -> Path:

@@ -1,19 +1,15 @@
 """Where the committed `laptop` run lies, and what it holds. Only `--record` and `--accept` write there."""
 
 import os
-import shutil
-import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from lib.errors import InputError
-from sentlab.runner import record
-from sentlab.runner.parameters import NOT_THE_DESIGN
+from sentlab.core import provenance, record
+from sentlab.core.profiles import NOT_THE_DESIGN
 
 PACKAGE = Path(__file__).parents[1]
 LEFT_OUT = "Sections with no evidence yet, left out"
-CODE = ("lib", "sentlab", "notebooks")
 
 
 def folder() -> Path:
@@ -37,7 +33,7 @@ def is_as_checked() -> bool:
     """Whether this is a release or a commit, whose code CI has held against its own reference."""
     if os.environ.get("SENTLAB_REFERENCE"):
         return False
-    return (PACKAGE / "reference").is_dir() or not (record.commit() or "+").endswith("+")
+    return (PACKAGE / "reference").is_dir() or not (provenance.commit() or "+").endswith("+")
 
 
 def has_evidence(notebook: str, *others: Path) -> bool:
@@ -74,34 +70,3 @@ def other_parameters(notebook: str, parameters: Mapping[str, Any]) -> list[str]:
 def root() -> Path:
     """The folder that holds the reference's papermill_runs/ and figures/."""
     return folder().resolve().parents[1]
-
-
-def clean_trees() -> dict[str, str]:
-    """Git's hashes of the code that is about to be recorded. Unlike a commit's, they survive a rebase."""
-
-    def git(*words: str) -> list[str]:
-        done = subprocess.run(["git", "-C", root(), *words], capture_output=True, text=True)
-        if done.returncode:
-            raise InputError(
-                f"--record needs the reference to be in a git repository with a commit: {root()}."
-            )
-        return done.stdout.splitlines()
-
-    if not shutil.which("git") or folder().resolve().parent.name != "papermill_runs":
-        raise InputError("--record needs git, and a reference in a checkout's papermill_runs/.")
-    if changed := git("status", "--porcelain", "--", ".", ":!papermill_runs", ":!figures"):
-        raise InputError(
-            f"--record needs a clean tree, so commit the design first: {changed[0][3:]} differs."
-        )
-    trees = {name: about.split()[2] for about, name in (line.split("\t") for line in git("ls-tree", "HEAD"))}
-    return {name: trees[name] for name in CODE if name in trees} or {".": git("rev-parse", "HEAD:./")[0]}
-
-
-def prune(notebook: str, current: list[str]) -> None:
-    """Remove the trials that a newly recorded run has replaced, and their designs."""
-    evidence = folder() / "evidence"
-    for lesson in {file.partition("/")[0] for file in current} or {notebook}:
-        keep = {*current, *(f"{file.rpartition('-')[0]}.json" for file in current)}
-        for path in evidence.glob(f"{lesson}/*/*"):
-            if path.suffix in (".parquet", ".json") and path.relative_to(evidence).as_posix() not in keep:
-                path.unlink()

@@ -1,0 +1,1 @@
+"""Costly results, kept under a fingerprint of all that determines them."""

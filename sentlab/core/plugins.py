@@ -1,0 +1,23 @@
+"""Finds the studies. Each is a folder in sentlab/studies, so that no list and no lower layer names one.
+
+A study may have any of these modules:
+
+claims.py     PAPER, FIRST_NOTEBOOK, CLAIMS, PUBLISHED, EFFECTS and headline()
+sets.py       SETS: entries for data that the catalogue lacks
+needs.py      models(profile) and splits(profile), for `sentlab fetch`
+exercises.py  CHECKS, by the name of each exercise's function
+tables.py     LESSONS and TABLES, for the paper's page of the docs
+discussion/   for each lesson, its comments on the reference's results
+"""
+
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+STUDIES = Path(__file__).parents[1] / "studies"
+
+
+def parts(name: str) -> dict[str, ModuleType]:
+    """The module of this name in every study that has one, by the study's folder."""
+    folders = [path.parent.name for path in sorted(STUDIES.glob(f"*/{name}.py"))]
+    return {folder: import_module(f"sentlab.studies.{folder}.{name}") for folder in folders}

@@ -1,0 +1,72 @@
+"""From a command line to the notebooks to run, each with its profile and its typed parameters."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lib.errors import InputError
+from sentlab.core import reference
+from sentlab.core.kinds import one_of, typed
+from sentlab.core.notebooks import find, lessons, read_cells
+from sentlab.core.profiles import REFERENCE
+from sentlab.data import location
+from sentlab.runner.parameters import declared
+
+NO_EVIDENCE = "It has no evidence to replay, so it runs under quick: tiny models on a built-in sample."
+
+
+@dataclass
+class Job:
+    notebook: Path
+    profile: str
+    parameters: dict[str, Any]
+    data: str
+    seed: int | None = None
+    environment: dict[str, str] = field(default_factory=dict)
+    deadline: float = math.inf  # by time.monotonic
+    remark: str = ""
+
+    @property
+    def folder(self) -> Path:
+        """Where the kernel works: beside a reader's notebook, as in JupyterLab, but never inside sentlab."""
+        ours = self.notebook.resolve() in map(Path.resolve, lessons().values())
+        return Path.cwd() if ours else self.notebook.parent.resolve()
+
+
+def plan(
+    names: list[str],
+    profile: str,
+    given: dict[str, Any],
+    data: str | None,
+    offline: bool,
+    seed: int | None = None,
+    out: Path = Path(),
+) -> list[Job]:
+    """Everything that can be refused without starting a kernel is refused here."""
+    notebooks = {path: declared(path) for path in map(find, names or list(lessons()))}
+    if len({path.stem for path in notebooks}) < len(notebooks):
+        raise InputError(
+            "Two of these notebooks have the same name, so one's results would replace the other's."
+        )
+    for name in given:
+        if name in ("profile", "data", "offline"):
+            raise InputError(f"Set {name} with --{name}, not as a parameter.")
+        one_of(name, dict.fromkeys(known for cell in notebooks.values() for known in cell), "parameter")
+    planned = []
+    for path, cell in notebooks.items():
+        chosen, remark = profile, ""
+        if profile == REFERENCE and not _has_evidence(path, out):
+            chosen, remark = "quick", NO_EVIDENCE
+        values = given | {"profile": chosen, "offline": offline}
+        values = {name: typed(name, value, cell[name].kind) for name, value in values.items() if name in cell}
+        planned.append(Job(path, chosen, values, location.choose(data, chosen, offline), seed, remark=remark))
+    return planned
+
+
+def _has_evidence(notebook: Path, out: Path) -> bool:
+    """Under the name that it gives to `Run`, so that a lesson's copy finds the lesson's."""
+    code = "\n".join(cell["source"] for cell in read_cells(notebook) if cell["kind"] == "code")
+    named = re.search(r"""\bRun\(\s*["']([^"']+)""", code)
+    return reference.has_evidence(named[1] if named else notebook.stem, *out.glob("papermill_runs/laptop*"))
