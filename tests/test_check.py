@@ -236,7 +236,8 @@ def test_export_gives_scores_that_follow_from_its_items(command):
 
 @pytest.mark.slow
 def test_a_dry_run_counts_what_is_done_and_writes_nothing(command):
-    next(Path("papermill_runs").rglob("*.parquet")).unlink()
+    mine = shutil.copytree("papermill_runs/laptop", Path("papermill_runs/laptop_mine"))
+    next(mine.rglob("*.parquet")).unlink()
     before = sorted(Path().rglob("*"))
     status, text = command("run mine.ipynb --profile laptop --data data --dry-run")
     assert (

@@ -56,12 +56,15 @@ HARMFUL = {
         "02", "transfer baselines", "probe_texts is 9000", Edit("02", "60, 11_000,", "60, 9_000,")
     ),
     "a pooling": Harm(
-        "01", "raw", '"BERT, max": at a tiny size', Edit("lib/sbert/pooling.py", ".amax(0)", ".amin(0)")
-    ),
-    "a label's scale": Harm(
         "01",
         "raw",
-        "the labels of SICK-R",
+        '"BERT, max": at a tiny size',
+        Edit("lib/sbert/pooling.py", "sentence.amax(0)", "sentence[1:].amax(0)"),
+    ),
+    "a label's scale": Harm(
+        "07",
+        "original",
+        "the labels of sentences",
         Edit(
             "sentlab/data/source.py",
             "(values - low) / (high - low)",

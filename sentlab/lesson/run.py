@@ -262,9 +262,8 @@ class Run:
             attempt, lesson = attempts.attempt_of(outcome, read), self._experiments.notebook
             if self._request.record and not timing:  # which has no test set to spoil
                 attempts.enter(lesson, claim, attempt, self._request.trees)
-            earlier = attempts.before(
-                lesson, claim, bool(reference.other_parameters(lesson, self.parameters))
-            )
+            own_design = not self._request.record and reference.other_parameters(lesson, self.parameters)
+            earlier = attempts.before(lesson, claim, bool(own_design))
             outcome |= {"attempt": len(earlier) + 1, "blind": attempts.is_blind(attempt, earlier)}
             self.claims[claim] = outcome
         verdicts.announce(outcome, given, provided, earlier, earned=not self._stand_ins)

@@ -40,11 +40,24 @@ from sentlab.trials.trial import Trial
 T = TypeVar("T")
 EDITION = 1  # raise it when an edit here moves the numbers, so that `check --accept` expects them to move
 NOMINAL_EXAMPLES = 10_000  # a schedule is written down for so many, since a probe's few would hide its shape
+# Of the tiny model's weights, by the first part of their name that fits. With the usual small ones, all
+# texts get nearly one vector, so that a real change hides in the rounding, and rounding swaps ranks.
+SCALES = {
+    "word_embeddings": 1.0,
+    "embeddings.weight": 0.3,
+    "LayerNorm": 0.01,
+    "bias": 0.01,
+    "query": 0.3,
+    "key": 0.3,
+    "attention": 0.15,
+    "pooler": 0.5,
+    "dense": 0.1,
+}
 
 
 @cache
 def _tiny_model() -> tempfile.TemporaryDirectory[str]:
-    """Its weights come from NumPy's frozen generator, and are large enough for every layer to matter."""
+    """Its weights come from NumPy's frozen generator, so they are the same everywhere."""
     folder, letters = tempfile.TemporaryDirectory(prefix="sentlab-"), string.ascii_lowercase + string.digits
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
     pieces += [f"{mark}{a}{b}" for mark in ("", "##") for a in letters[:26] for b in letters[:26]]
@@ -55,7 +68,7 @@ def _tiny_model() -> tempfile.TemporaryDirectory[str]:
         model = BertModel(config)
     rng = np.random.RandomState(0)
     for name, weight in sorted(model.state_dict().items()):
-        scale = 1.0 if "embeddings.weight" in name else 0.15
+        scale = next(scale for part, scale in SCALES.items() if part in name)
         weight.copy_(torch.from_numpy(rng.normal("LayerNorm.weight" in name, scale, tuple(weight.shape))))
     with quiet():
         model.save_pretrained(folder.name)
