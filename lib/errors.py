@@ -7,6 +7,10 @@ from typing import Any
 class InputError(ValueError):
     """An argument, file or model that can't be used. The command exits with status 2."""
 
+    def _render_traceback_(self) -> list[str]:
+        """Jupyter shows this line, and no traceback."""
+        return [str(self)]
+
 
 class JobFailed(RuntimeError):
     """Work that began well and could not go on. The command exits with status 1."""

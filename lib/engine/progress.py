@@ -10,6 +10,7 @@ from typing import Any, TextIO
 from tqdm import tqdm
 
 _silent = ContextVar("silent", default=False)
+_outer: ContextVar[tqdm | None] = ContextVar("outer", default=None)
 
 
 @contextmanager
@@ -51,11 +52,41 @@ class _LogLines:
         self.stream.flush()
 
 
+class _Postfix:
+    """Shows a bar's text at the end of another bar."""
+
+    def __init__(self, bar: tqdm) -> None:
+        self.bar = bar
+
+    def write(self, text: str) -> None:
+        if text.strip():
+            self.bar.set_postfix_str(text.strip(), refresh=False)
+            self.bar.update(0)
+
+    def flush(self) -> None:
+        pass
+
+
+@contextmanager
+def only(bar: tqdm) -> Iterator[tqdm]:
+    """Inside the block, other bars only add their counts to this one. Nested bars would flood a notebook."""
+    bar.miniters = 0  # or it would wait for progress of its own to be drawn again
+    bar.dynamic_miniters = False
+    token = _outer.set(bar)
+    try:
+        with bar:
+            yield bar
+    finally:
+        _outer.reset(token)
+
+
 def progress(description: str, total: int, initial: int = 0, unit: str = "step") -> tqdm:
     """A bar that appears only if the work takes a while."""
     stream = _terminal()
     style: dict[str, Any] = {"file": stream, "delay": 2}
-    if not stream.isatty() and (headless() or "ipykernel" not in sys.modules):
+    if (outer := _outer.get()) is not None:
+        style = {"file": _Postfix(outer), "bar_format": "{desc} {n_fmt}/{total_fmt}", "position": 0}
+    elif not stream.isatty() and (headless() or "ipykernel" not in sys.modules):
         text = "{desc}: {n_fmt}/{total_fmt} [{elapsed}<{remaining}{postfix}]"
         style = {
             "file": _LogLines(stream),

@@ -18,7 +18,8 @@ In shapes, B counts the sentences or examples of a batch, and N all their tokens
 
 from lib.sbert.bi_encoder import BiEncoder
 from lib.sbert.cross_encoder import CrossEncoder
-from lib.sbert.objectives import FEATURES, Classification, PairScoring, Regression, Triplet
+from lib.sbert.objectives import FEATURES, Classification, PairScoring, Regression, Siamese, Triplet
+from lib.sbert.pooling import cls_pool, max_pool, mean_pool
 
 __all__ = [
     "FEATURES",
@@ -27,5 +28,9 @@ __all__ = [
     "CrossEncoder",
     "PairScoring",
     "Regression",
+    "Siamese",
     "Triplet",
+    "cls_pool",
+    "max_pool",
+    "mean_pool",
 ]

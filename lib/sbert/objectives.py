@@ -4,7 +4,7 @@ An example is a tuple: (a, b, label) for pairs, (anchor, positive, negative) for
 texts of a batch go through the one shared encoder in a single pass.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -20,8 +20,18 @@ from lib.sbert.cross_encoder import CrossEncoder
 
 Batch = Sequence[tuple[Any, ...]]
 
+Features = Callable[[Tensor, Tensor], list[Tensor]]  # from u and v to the parts that the classifier reads
+
 # The seven rows of Table 6 (§6).
-FEATURES = ("u, v", "|u-v|", "u*v", "|u-v|, u*v", "u, v, u*v", "u, v, |u-v|", "u, v, |u-v|, u*v")
+FEATURES: dict[str, Features] = {
+    "u, v": lambda u, v: [u, v],
+    "|u-v|": lambda u, v: [(u - v).abs()],
+    "u*v": lambda u, v: [u * v],
+    "|u-v|, u*v": lambda u, v: [(u - v).abs(), u * v],
+    "u, v, u*v": lambda u, v: [u, v, u * v],
+    "u, v, |u-v|": lambda u, v: [u, v, (u - v).abs()],
+    "u, v, |u-v|, u*v": lambda u, v: [u, v, (u - v).abs(), u * v],
+}
 
 
 class Siamese(Objective):
@@ -48,27 +58,26 @@ def labels_of(batch: Batch, device: torch.device, dtype: torch.dtype = torch.flo
     return torch.tensor([example[2] for example in batch], dtype=dtype, device=device)
 
 
-def pair_features(u: Tensor, v: Tensor, features: str) -> Tensor:
-    """§6: what the classifier reads. Two (B, n) matrices give (B, 3n) for "u, v, |u-v|"."""
-    parts = {"u": u, "v": v, "|u-v|": (u - v).abs(), "u*v": u * v}
-    return torch.cat([parts[name] for name in features.split(", ")], dim=1)
-
-
 class Classification(Siamese):
     """§3: cross-entropy of softmax(W [u; v; |u-v|]), where W maps 3n numbers to k classes.
 
-    W is thrown away after training.
+    W is thrown away after training. `features` is one of `FEATURES` by name, or a function like those.
     """
 
     def __init__(
-        self, encoder: SentenceEncoder, features: str = "u, v, |u-v|", classes: int = 3, seed: int = 0
+        self,
+        encoder: SentenceEncoder,
+        features: str | Features = "u, v, |u-v|",
+        classes: int = 3,
+        seed: int = 0,
     ) -> None:
         super().__init__(encoder)
-        if features not in FEATURES:
-            raise InputError(f"Unknown features {features!r}. Choose from {FEATURES}.")
-        self.features = features
+        if isinstance(features, str) and features not in FEATURES:
+            raise InputError(f"Unknown features {features!r}. Choose from {tuple(FEATURES)}.")
+        self.features = FEATURES[features] if isinstance(features, str) else features
+        one = torch.ones(1, encoder.dimension)
         with seeded(seed):
-            self.classifier = nn.Linear(encoder.dimension * len(features.split(", ")), classes)
+            self.classifier = nn.Linear(torch.cat(self.features(one, one), dim=1).shape[1], classes)
         self.classifier.to(device_of(encoder))
 
     def new_weights(self) -> Iterator[nn.Parameter]:
@@ -76,7 +85,7 @@ class Classification(Siamese):
 
     def forward(self, batch: Batch) -> Tensor:
         u, v = self.embed(batch)  # (B, n) each
-        logits = self.classifier(pair_features(u, v, self.features))  # (B, k)
+        logits = self.classifier(torch.cat(self.features(u, v), dim=1))  # (B, k)
         return F.cross_entropy(logits, labels_of(batch, u.device, torch.long))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from lib.errors import InputError
 from sentlab.cli import fetch
 from sentlab.cli.arguments import count, path
-from sentlab.core import reference
+from sentlab.core import record, reference
 from sentlab.core.kinds import one_of
 from sentlab.core.profiles import REFERENCE, SIZES
 from sentlab.core.request import FIGURE_FORMATS, Request
@@ -153,11 +153,8 @@ def _run(options: argparse.Namespace) -> int:
         planned = [replace(job, deadline=time.monotonic() + 60 * options.minutes) for job in planned]
     request = Request(jobs=options.jobs, figures=options.figures, trees=trees)
     outcomes = jobs.run(planned, out, options.processes, request)
-    replayed = [
-        one.paths[0]
-        for one, job in zip(outcomes, planned, strict=True)
-        if job.profile == REFERENCE and not one.status
-    ]
+    finished = [outcome.paths[0] for outcome in outcomes if not outcome.status]
+    replayed = [notebook for notebook in finished if record.read(notebook.with_suffix(".json")).get("replay")]
     if replayed:
         _say_what_was_replayed(replayed)
     whole_replay = options.profile == REFERENCE and not options.notebooks

@@ -3,6 +3,7 @@
 A study may have any of these modules:
 
 claims.py     PAPER, FIRST_NOTEBOOK, CLAIMS, PUBLISHED, EFFECTS and headline()
+outlines.py   LESSONS: the sizes and sections of each, which `-p` can set
 sets.py       SETS: entries for data that the catalogue lacks
 needs.py      models(profile) and splits(profile), for `sentlab fetch`
 exercises.py  CHECKS, by the name of each exercise's function

@@ -47,17 +47,33 @@ def _number(value: float) -> str:
     return f"{value:,.{0 if abs(value) >= 1_000 else 2}f}"
 
 
-def _line(condition: Condition) -> str:
-    name, effect = show.literal(condition.name), condition.effect
-    if condition.too_few_seeds:
-        return f"- {name}: {_number(effect.value)}; the claim needs more than {condition.above:,g}."
-    line = f"- {name}: {effect}; the claim needs more than {condition.above:,g}."
-    if condition.detectable:
-        line += f" It could detect a true margin of {_number(condition.detectable)}."
-    if condition.paper is not None:
-        where = "outside" if condition.excludes_paper else "inside"
-        line += f" The paper's {_number(condition.paper)} lies {where} our interval."
+def _result(condition: Condition) -> str:
+    ours = _number(condition.effect.value) if condition.too_few_seeds else condition.effect
+    theirs = "" if condition.paper is None else f", and the paper's is {_number(condition.paper)}"
+    return f"- {show.literal(condition.name)} is **{ours}**{theirs}."
+
+
+def _bar(condition: Condition) -> str:
+    line = f"{condition.name}: the claim needs the whole 95% interval above {condition.above:,g}."
+    if condition.detectable and not condition.too_few_seeds:
+        line += f" A true margin of {_number(condition.detectable)} would be found four times in five."
+    if condition.excludes_paper is not None:
+        line += (
+            f" The paper's figure lies {'outside' if condition.excludes_paper else 'inside'} our interval."
+        )
     return line
+
+
+def _gate(gate: Condition) -> str:
+    passed = "passed" if gate.verdict == REPRODUCED else "not passed"
+    if gate.too_few_seeds:
+        passed = "not judged, for lack of seeds"
+    return f"Gate {passed}: {gate.name} is {gate.effect}, and a fair test needs more than {gate.above:,g}."
+
+
+def _attempt(number: int, attempt: Attempt) -> str:
+    figures = "{} [{}, {}]".format(*map(_number, [attempt["effect"], *attempt["interval"]]))
+    return f"Attempt {number} was {attempt['verdict']}, at {figures}"
 
 
 def announce(
@@ -67,33 +83,23 @@ def announce(
     earlier: list[Attempt],
     earned: bool,
 ) -> None:
+    """The verdict and its figures. How it was reached is folded away, except for a gate that decides it."""
     verdict = in_words(claim) if earned else "no verdict (stand-in data or models)"
     text, scale = show.literal(CLAIMS[claim["id"]]), show.literal(claim["scale"])
-    lines = [f"**{claim['id']}: {verdict}.** {text}. Tested on: {scale}.", "", *map(_line, conditions)]
-    gate = "No gate."
-    if provided:
-        passed = "passed" if provided.verdict == REPRODUCED else "not passed"
-        passed = "not judged, for lack of seeds" if provided.too_few_seeds else passed
-        gate = f"Gate {passed}: {show.literal(provided.name)} is {provided.effect}, "
-        gate += f"and a fair test needs more than {provided.above:,g}."
-    seeds = "Nothing was trained." if claim["seeds"] is None else f"Fewest seeds of an arm: {claim['seeds']}."
-    lines.append(f"- {gate} {seeds}")
+    lines = [f"**{claim['id']}: {verdict}.** {text}. Tested on: {scale}.", "", *map(_result, conditions)]
+    details = list(map(_bar, conditions))
+    if provided and provided.verdict != REPRODUCED:
+        lines.append(f"- {show.literal(_gate(provided))}")
+    elif provided:
+        details.append(_gate(provided))
+    seeds = claim["seeds"]
+    details.append("Nothing was trained." if seeds is None else f"The fewest seeds of an arm are {seeds}.")
     if earlier:
-        lines.append(f"- {_attempts(claim, earlier)}")
+        past = [_attempt(number, one) for number, one in enumerate(earlier, 1)]
+        blind = "" if claim["blind"] else ", on data sets that we had scored before"
+        lines.append(f"- This is attempt {claim['attempt']}{blind}. {show.literal('. '.join(past))}.")
+        details += [
+            f"Attempt {number} was tested on: {one['scale']}." for number, one in enumerate(earlier, 1)
+        ]
     show.say("\n".join(lines))
-
-
-def _attempts(claim: dict[str, Any], earlier: list[Attempt]) -> str:
-    opening = f"This is attempt {claim['attempt']} at the claim"
-    if not claim["blind"]:
-        opening += ", and it is not blind: an earlier design was scored on the same data sets"
-    results = [
-        "attempt {} was {}, at {} [{}, {}] ({})".format(
-            number,
-            one["verdict"],
-            *map(_number, [one["effect"], *one["interval"]]),
-            show.literal(one["scale"]),
-        )
-        for number, one in enumerate(earlier, 1)
-    ]
-    return f"{opening}. By its own measure, {'; '.join(results)}."
+    show.folded(details, "How this was judged")

@@ -20,6 +20,7 @@ from matplotlib.patches import Patch
 
 from sentlab.evaluation.intervals import Arm, Estimate
 from sentlab.evaluation.similarity import spearman
+from sentlab.trials.results import OTHER_DATA
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY = (
@@ -191,7 +192,8 @@ def score_rows(
     """A row for each name in `order`. Returns the legend of our own marks."""
     for name, estimate in ours.items():
         row = order.index(name)
-        axes.errorbar(estimate.value, row, xerr=reach(estimate), fmt="o", color=colour(name), capsize=3)
+        mark, paint = ("x", GREY) if name.endswith(OTHER_DATA) else ("o", colour(name))
+        axes.errorbar(estimate.value, row, xerr=reach(estimate), fmt=mark, color=paint, capsize=3)
         label = f"{estimate.value:,.1f}".replace("-", "−")
         axes.annotate(label, (estimate.value, row), (0, 6), textcoords="offset points", ha="center", size=9)
         if name in paper:
@@ -239,7 +241,8 @@ def ablation(
     """
     figure, (left, right) = plt.subplots(1, 2, figsize=(9, 1.9 + 0.42 * len(arms)), sharey=True)
     legend = score_rows(left, {name: arm.estimate() for name, arm in arms.items()}, unit, {}, list(arms))
-    gaps = {name: arm - arms[baseline] for name, arm in arms.items() if arm.trained and name != baseline}
+    paired = [name for name in arms if arms[name].trained and not name.endswith(OTHER_DATA)]
+    gaps = {name: arms[name] - arms[baseline] for name in paired if name != baseline}
     theirs = {name: score - paper[baseline] for name, score in paper.items()}
     score_rows(right, gaps, f"paired difference from {baseline}", theirs, list(arms))
     legend.append(Line2D([], [], label=paper_label, **PAPER))
@@ -331,7 +334,7 @@ def sweep(table: pd.DataFrame, parameter: str, unit: str) -> Figure:
     return figure
 
 
-def against_gold(predictions: Mapping[str, np.ndarray], gold: pd.Series, title: str) -> Figure:
+def against_gold(predictions: Mapping[str, np.ndarray], gold: np.ndarray, title: str) -> Figure:
     """A panel for each model: every pair's cosine against its label, and the median as a line.
 
     Each panel has its own scale. On a shared one, a narrow range of cosines would look like a bad ranking.

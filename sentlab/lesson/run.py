@@ -12,6 +12,7 @@ import pandas as pd
 from IPython import get_ipython
 from IPython.display import Image, display
 from matplotlib.figure import Figure
+from transformers import logging
 
 from lib.engine import processes
 from lib.engine.device import set_run_seed
@@ -20,7 +21,7 @@ from lib.folders.pretrained import locate
 from sentlab.cache import offline as stand_ins
 from sentlab.cache.fingerprint import fingerprint
 from sentlab.cache.stages import Stages, peak_memory_mb
-from sentlab.core import provenance, record, reference
+from sentlab.core import guide, provenance, record, reference
 from sentlab.core.claims import CLAIMS, paper_effects
 from sentlab.core.kinds import one_of, typed
 from sentlab.core.profiles import GPU, REFERENCE, SIZES
@@ -57,6 +58,8 @@ class Run:
         processes.join()
         plots.use_style()
         show.tidy_warnings()
+        if shell := get_ipython():  # for a kernel that began before sentlab was installed, as on Colab
+            guide.load_ipython_extension(shell)
         self.notebook, self._request = os.environ.get("SENTLAB_NOTEBOOK", notebook), Request.received()
         self.notes: list[str] = []
         self._shown_in: dict[str, int] = {}  # for each note, the last execution of a cell that showed it
@@ -142,15 +145,16 @@ class Run:
         name: str,
         function: Callable[..., object],
         arms: Mapping[str, Mapping[str, Any]],
-        seeds: int | None = None,
+        seeds: int | range | None = None,
         *,
         timed: bool = False,
         train: bool = False,
     ) -> Results:
         """`function(trial, **settings)` for each arm and seed that has no evidence yet.
 
-        With no `seeds` nothing is random, and each arm runs once. `timed` trials have the machine to
-        themselves. A replay runs no trial, unless `train` allows it to run those that the reference lacks.
+        `seeds` is their number, or a range of them. With none, nothing is random, and each arm runs once.
+        `timed` trials have the machine to themselves. A replay runs no trial, unless `train` allows it to
+        run those that the reference lacks.
         """
         folder = self._request.runs / self._folder / "evidence"
         self.notes[:] = earlier = [note for note in self.notes if note not in self._gaps.get(name, [])]
@@ -185,6 +189,12 @@ class Run:
         self.note(f"{reason}: a tiny random BERT stands in for {label}.{unharmed}")
         self.real_models = False
         return stand_ins.tiny_bert()
+
+    def folder_of(self, name: str) -> Path:
+        """The same as a folder, for transformers to open. Its bars and its report on unused heads go off."""
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
+        return locate(self.model(name))
 
     def use_file(self, name: str, table: pd.DataFrame) -> None:
         """The data is the reader's own file, whatever the profile."""

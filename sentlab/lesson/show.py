@@ -6,11 +6,12 @@ import inspect
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
 import ipywidgets
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 from IPython.display import HTML, Markdown, display
 from matplotlib.figure import Figure
@@ -21,6 +22,8 @@ from lib.engine.progress import headless
 from lib.errors import InputError
 
 Picture: TypeAlias = Figure | pd.DataFrame | Styler
+DIFFERS = "Yours differs from the library's"
+MOST_LINES, MOST_CHARACTERS = 30, 3_000  # in Play, which answers in seconds
 
 
 def say(markdown: str) -> None:
@@ -75,10 +78,32 @@ def table(frame: pd.DataFrame | Styler) -> None:
     display(HTML(f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'))  # "$5 or $6" is no equation
 
 
-def folded(frame: pd.DataFrame, title: str) -> None:
-    """A long table, closed until it is clicked."""
-    body = frame.to_html(float_format="{:,.1f}".format, na_rep="–", border=0)
+def folded(content: pd.DataFrame | list[str], title: str) -> None:
+    """A table or a list, closed until it is clicked."""
+    if isinstance(content, list):
+        body = "<ul>" + "".join(f"<li>{html.escape(line)}</li>" for line in content) + "</ul>"
+    else:
+        with pd.option_context("display.max_colwidth", None):
+            body = content.to_html(float_format="{:,.1f}".format, na_rep="–", border=0)
     display(HTML(f"<details><summary>{html.escape(title)}</summary>{body}</details>"))
+
+
+def agreement(pairs: Mapping[str, tuple[Any, Any]], tolerance: float = 1e-4) -> None:
+    """Whether what the reader has built equals `lib`'s. Each pair is (the reader's value, `lib`'s)."""
+    differing = []
+    for name, values in pairs.items():
+        built, wanted = (np.asarray(x.tolist() if hasattr(x, "tolist") else x, float) for x in values)
+        if built.shape != wanted.shape:
+            differing.append(f"{name} (its shape is {built.shape}, and the library's {wanted.shape})")
+        elif not np.allclose(built, wanted, atol=tolerance):
+            differing.append(f"{name} (by up to {np.abs(built - wanted).max():.3g})")
+    if not differing:
+        print(f"These equal the library's: {', '.join(pairs)}.")
+        return
+    print(
+        f"{DIFFERS}: {', '.join(differing)}. That is to be expected if you have changed a step above. "
+        "The experiments below use the library's."
+    )
 
 
 def unreadable(encoder: TextModel, texts: Iterable[str]) -> None:
@@ -110,6 +135,8 @@ def playground(draw: Callable[[list[str]], Picture], lines: list[str], after: st
     def from_text(text: str) -> Picture:
         if not (typed := [line for line in text.split("\n") if line.strip()]):
             raise InputError("The box is empty.")
+        if len(typed) > MOST_LINES or len(text) > MOST_CHARACTERS:
+            raise InputError(f"The box takes at most {MOST_LINES} lines and {MOST_CHARACTERS:,} characters.")
         return draw(typed)
 
     advice = "Type one entry on each line" + (f", such as: {lines[0]}" if lines else ".")

@@ -8,11 +8,12 @@ from typing import Any
 
 from lib.errors import InputError
 from sentlab.core import reference
-from sentlab.core.kinds import one_of, typed
+from sentlab.core.kinds import kind_of, one_of, typed
 from sentlab.core.notebooks import find, lessons, read_cells
+from sentlab.core.outline import outline_of
 from sentlab.core.profiles import REFERENCE
 from sentlab.data import location
-from sentlab.runner.parameters import declared
+from sentlab.runner.parameters import Parameter, declared
 
 NO_EVIDENCE = "It has no evidence to replay, so it runs under quick: tiny models on a built-in sample."
 
@@ -45,7 +46,7 @@ def plan(
     out: Path = Path(),
 ) -> list[Job]:
     """Everything that can be refused without starting a kernel is refused here."""
-    notebooks = {path: declared(path) for path in map(find, names or list(lessons()))}
+    notebooks = {path: parameters_of(path) for path in map(find, names or list(lessons()))}
     if len({path.stem for path in notebooks}) < len(notebooks):
         raise InputError(
             "Two of these notebooks have the same name, so one's results would replace the other's."
@@ -54,10 +55,10 @@ def plan(
         if name in ("profile", "data", "offline"):
             raise InputError(f"Set {name} with --{name}, not as a parameter.")
         one_of(name, dict.fromkeys(known for cell in notebooks.values() for known in cell), "parameter")
-    planned = []
+    planned, own_runs = [], list(out.glob("papermill_runs/laptop*"))
     for path, cell in notebooks.items():
         chosen, remark = profile, ""
-        if profile == REFERENCE and not _has_evidence(path, out):
+        if profile == REFERENCE and not reference.has_evidence(_lesson_of(path), *own_runs):
             chosen, remark = "quick", NO_EVIDENCE
         values = given | {"profile": chosen, "offline": offline}
         values = {name: typed(name, value, cell[name].kind) for name, value in values.items() if name in cell}
@@ -65,8 +66,15 @@ def plan(
     return planned
 
 
-def _has_evidence(notebook: Path, out: Path) -> bool:
-    """Under the name that it gives to `Run`, so that a lesson's copy finds the lesson's."""
+def _lesson_of(notebook: Path) -> str:
+    """The name that it gives its run, so that a lesson's copy finds the lesson's evidence and sizes."""
     code = "\n".join(cell["source"] for cell in read_cells(notebook) if cell["kind"] == "code")
-    named = re.search(r"""\bRun\(\s*["']([^"']+)""", code)
-    return reference.has_evidence(named[1] if named else notebook.stem, *out.glob("papermill_runs/laptop*"))
+    named = re.search(r"""\b(?:Run|study\.start)\(\s*["']([^"']+)""", code)
+    return named[1] if named else notebook.stem
+
+
+def parameters_of(notebook: Path) -> dict[str, Parameter]:
+    """Those of its parameters cells, and the sizes that its study declares."""
+    outline = outline_of(_lesson_of(notebook))
+    sizes = outline.sizes.items() if outline else []
+    return {name: Parameter(f"{kind_of(x.laptop)} | None", None) for name, x in sizes} | declared(notebook)

@@ -15,7 +15,7 @@ from sentlab.data import location
 from sentlab.trials import acceptance, evidence, recorded, workers
 from sentlab.trials.evidence import Evidence
 from sentlab.trials.recorded import NO_DESIGN, Comparison, Recorded
-from sentlab.trials.results import NoEvidence, Results
+from sentlab.trials.results import OTHER_DATA, NoEvidence, Results
 from sentlab.trials.setup import Bench, Setup, Today
 from sentlab.trials.task import Task, shown
 
@@ -128,7 +128,7 @@ class Experiments:
         name: str,
         function: Callable[..., object],
         arms: Mapping[str, Mapping[str, Any]],
-        seeds: int | None,
+        seeds: int | range | None,
         folder: Path,
         *,
         timed: bool,
@@ -140,7 +140,8 @@ class Experiments:
             raise InputError(
                 'The arms are a dict from a name to settings, such as {"max": {"pooling": "max"}}.'
             )
-        if seeds is not None and seeds < 1:
+        wanted = range(seeds) if isinstance(seeds, int) else seeds
+        if wanted is not None and not wanted:
             raise InputError(f"seeds must be at least 1, not {seeds}.")
         stand_ins = (False, False) if self.replay else (location.kind_of(self.data) == "sample", self.offline)
         setups = [Setup(self.notebook, name, arm, function, dict(arms[arm]), stand_ins) for arm in arms]
@@ -150,7 +151,7 @@ class Experiments:
         gaps: list[tuple[Standing, int | None]] = []
         again: list[tuple[Standing, int | None]] = []
         self.own.discard(name)
-        for seed in [None] if seeds is None else range(seeds):  # so that a run that stops early has every arm
+        for seed in wanted or [None]:  # so that a run that stops early has every arm
             for standing in standings:
                 number = None if seed is None else shifted(seed)
                 if not (answer := standing.answer(number)):
@@ -168,12 +169,33 @@ class Experiments:
         if self.request.survey:
             found += self._survey(name, standings, found, gaps)
         elif gaps and self.replay and not train:
-            self._explain(name, gaps, nothing_left=not found)
+            self._explain(name, gaps, found)
         elif gaps:
             self.own.add(name)
+            if self.replay:
+                print(f"Running {self._cost(gaps)}. If you interrupt it, the cell continues from there.")
             found += self._perform(gaps, folder, timed)
         self.used[name] = found = sorted(found, key=lambda trial: trial.facts["seed"] or 0)
-        return Results({arm: [trial for trial in found if trial.facts["arm"] == arm] for arm in arms})
+        by_arm = {}
+        for setup in setups:
+            trials = [trial for trial in found if trial.facts["arm"] == setup.arm]
+            by_arm[self._label(setup, trials)] = trials
+        return Results(by_arm)
+
+    def _label(self, setup: Setup, trials: list[Evidence]) -> str:
+        """An arm of one's own is marked if it read other rows than the reference's arms beside it."""
+        if not self.replay or setup.experiment not in self.own or not (like := self._most_like(setup)):
+            return setup.arm
+        theirs = {label: about for one in like for label, about in one.facts["data"].items()}
+        lacked = {label for one in like if one.design for label in one.design.lacking}
+        for label, about in (item for trial in trials for item in trial.facts["data"].items()):
+            if label in lacked or theirs.get(label, about)["fingerprint"] != about["fingerprint"]:
+                self.note(
+                    f"The arm {setup.arm} read other rows of {label} than the recorded arms did, so a gap "
+                    'may be due to the data. For a fair comparison, set profile = "laptop", which trains all.'
+                )
+                return setup.arm + OTHER_DATA
+        return setup.arm
 
     def _perform(
         self, trials: list[tuple[Standing, int | None]], folder: Path, timed: bool
@@ -186,6 +208,13 @@ class Experiments:
         for standing, seed in trials:
             other = next((one for one in standing.answers if one.design), None)
             if other and other.design:
+                if self.replay and (
+                    why := replace(self._comparison, data=self._bench.data).other_data(other)
+                ):
+                    raise InputError(
+                        f"More seeds can't join those of {standing.today.setup.arm}, since {why}. "
+                        'Set profile = "laptop" to train them all on your data.'
+                    )
                 design, joins = other.design, other.facts["design"]
             else:
                 design, joins = standing.today.with_data, ""
@@ -199,17 +228,35 @@ class Experiments:
         same = [one for one in published if one.facts["experiment"] == setup.experiment]
         return [one for one in same if one.is_named(setup)] or same
 
-    def _explain(self, name: str, gaps: list[tuple[Standing, int | None]], nothing_left: bool) -> None:
+    def _cost(self, gaps: list[tuple[Standing, int | None]]) -> str:
         like = {one.today.setup.arm: self._most_like(one.today.setup) for one, _ in gaps}
-        arms = "; ".join(dict.fromkeys(f"{one.today.setup.arm} ({one.why})" for one, _ in gaps))
-        seconds = sum(_typical(like[one.today.setup.arm], "seconds") or 0 for one, _ in gaps)
-        cost = f", about {max(1, round(seconds / 60))} min going by the reference's" if seconds else ""
         count = "1 trial" if len(gaps) == 1 else f"{len(gaps)} trials"
+        if not (seconds := sum(_typical(like[one.today.setup.arm], "seconds") or 0 for one, _ in gaps)):
+            return f"{count}, of a cost that is not known yet"
+        return f"{count}, about {max(1, round(seconds / 60))} min of one core going by the recorded ones"
+
+    def _explain(self, name: str, gaps: list[tuple[Standing, int | None]], found: list[Evidence]) -> None:
+        changes = reference.other_parameters(self.notebook, self.parameters)
+        reasons = {}
+        for standing, _ in gaps:
+            arm = standing.today.setup.arm
+            if have := sum(trial.facts["arm"] == arm for trial in found):
+                asked = have + sum(one is standing for one, _ in gaps)
+                reasons[arm] = f"only {have} of the {asked} seeds are recorded, and are shown"
+            elif changes and standing.why != NOT_RUN:
+                was = reference.record_of(self.notebook)["parameters"]
+                reasons[arm] = ", ".join(
+                    f"{x} is {self.parameters[x]}, recorded as {was[x]}" for x in changes
+                )
+            else:
+                reasons[arm] = standing.why
+        groups = {why: [arm for arm in reasons if reasons[arm] == why] for why in reasons.values()}
+        arms = "; ".join(f"{', '.join(names)} ({why})" for why, names in groups.items())
         text = (
-            f"No evidence in {name} for: {arms}. That is {count}{cost}. "
-            "To run just those on real data, add train=True to run.trials, or use the profile laptop."
+            f"No evidence in {name} for: {arms}. That is {self._cost(gaps)}. To run just those on real data, "
+            'add train=True to run.trials. To train everything, set profile = "laptop".'
         )
-        if nothing_left:
+        if not found:
             raise NoEvidence(text)
         self.note(text)
 

@@ -12,6 +12,7 @@ from sentlab.evaluation.intervals import Arm, Suite, ThresholdArm
 from sentlab.evaluation.similarity import spearman
 from sentlab.trials.evidence import CURVE, ITEM, LOSS, SECONDS, VALUE, Evidence
 
+OTHER_DATA = " (other data)"  # follows the name of an arm that read other rows than its neighbours
 MEANS = ("accuracy", "error", "MRR", "exact match", "answer F1")  # of one number for each item, with no gold
 METRICS: dict[str, Callable[[Any, Any], float] | None] = {
     **dict.fromkeys(MEANS),
@@ -25,10 +26,6 @@ METRICS: dict[str, Callable[[Any, Any], float] | None] = {
 
 class NoEvidence(InputError):
     """A trial whose result is wanted has not been run."""
-
-    def _render_traceback_(self) -> list[str]:
-        """Jupyter shows this line, and no traceback."""
-        return [str(self)]
 
 
 def arm_of(trials: list[Evidence], name: str) -> Arm:
@@ -72,12 +69,16 @@ class Results(Mapping[str, Arm]):
 
     def __init__(self, trials: Mapping[str, list[Evidence]]) -> None:
         self.trials = {arm: some for arm, some in trials.items() if some}
+        self.guards: list[Callable[[], None]] = []  # each raises once the notebook's parameters have changed
         self._arms: dict[tuple[str, str], Arm] = {}
 
     def _of(self, arm: str) -> list[Evidence]:
-        if arm not in self.trials:
-            raise NoEvidence(f"There is no evidence for the arm {arm!r}. There is for: {', '.join(self)}.")
-        return self.trials[arm]
+        for guard in self.guards:
+            guard()
+        if arm not in self:
+            others = ", ".join(self) or "none, since its section was left out"
+            raise NoEvidence(f"There is no evidence for the arm {arm!r}. There is for: {others}.")
+        return self.trials.get(arm) or self.trials[arm + OTHER_DATA]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.trials)
@@ -86,16 +87,21 @@ class Results(Mapping[str, Arm]):
         return len(self.trials)
 
     def __contains__(self, arm: object) -> bool:
-        return arm in self.trials
+        return arm in self.trials or f"{arm}{OTHER_DATA}" in self.trials
 
     def __or__(self, other: "Results") -> "Results":
-        return Results(self.trials | other.trials)
+        both = Results(self.trials | other.trials)
+        both.guards = self.guards + other.guards
+        # Resampling an arm takes seconds, so what has been done is kept.
+        both._arms = {key: arm for key, arm in self._arms.items() if key[0] not in other} | other._arms
+        return both
 
     def __getitem__(self, key: str | tuple[str, str]) -> Arm:
         """`results[arm, set]` is that arm on one set."""
         if isinstance(key, tuple):
+            trials = self._of(key[0])
             if key not in self._arms:
-                self._arms[key] = arm_of(self._of(key[0]), key[1])
+                self._arms[key] = arm_of(trials, key[1])
             return self._arms[key]
         if not (arms := [self[key, name] for name in self.sets(key)]):
             raise NoEvidence(f"{key} was scored on no test set. Name a set, as in results[arm, set].")
@@ -115,7 +121,7 @@ class Results(Mapping[str, Arm]):
 
     @property
     def scores(self) -> pd.DataFrame:
-        return scores_of(trial for some in self.trials.values() for trial in some)
+        return scores_of(trial for arm in self for trial in self._of(arm))
 
     def logs(self, arm: str) -> list[str]:
         """The names that `trial.log` was given."""
@@ -146,8 +152,8 @@ class Results(Mapping[str, Arm]):
         """Tidy: arm, seed, kind (loss, or curve for dev scores), name, update and value."""
         tables = [
             trial.rows[trial.rows["kind"].isin([LOSS, CURVE])].assign(arm=arm, seed=trial.facts["seed"])
-            for arm, some in self.trials.items()
-            for trial in some
+            for arm in self
+            for trial in self._of(arm)
         ]
         table = pd.concat(tables, ignore_index=True).rename(columns={"position": "update"})
         return table[["arm", "seed", "kind", "name", "update", "value"]]

@@ -16,7 +16,7 @@ from joblib.externals.loky.process_executor import TerminatedWorkerError
 
 from lib import launch
 from lib.engine.device import pick_device, set_run_seed
-from lib.engine.progress import progress, silence
+from lib.engine.progress import only, progress, silence
 from lib.errors import JobFailed
 from sentlab.trials.evidence import Evidence
 from sentlab.trials.task import Task
@@ -119,7 +119,7 @@ def _all(tasks: Sequence[Task], jobs: int | None) -> Iterator[Evidence]:
 def perform(tasks: Sequence[Task], jobs: int | None = None) -> list[Evidence]:
     """In the order in which they end. With no `jobs`, as many at once as there are cores and memory for."""
     done = []
-    with progress(tasks[0].setup.experiment, len(tasks), unit="trial") as bar:
+    with only(progress(tasks[0].setup.experiment, len(tasks), unit="trial")) as bar:
         for evidence in _all(tasks, jobs):
             done.append(evidence)
             bar.set_postfix_str(f"{evidence.facts['arm']} is done", refresh=False)

@@ -69,6 +69,7 @@ SBERT_TABLE_6 = {  # STSb dev, not test
     "u, v, |u-v|": 80.78,
     "u, v, |u-v|, u*v": 80.44,
 }
+SBERT_TABLE_6_NLI = {"mean": 80.78, "max": 79.07, "cls": 79.80}  # its poolings above were trained on STSb
 SBERT_TABLE_7 = {"padded, any order": 44, "padded, by length": 83}  # sentences a second, on its CPU
 
 
@@ -88,6 +89,15 @@ EFFECTS: dict[str, tuple[float | None, ...]] = {  # the paper's own, for each of
     "S7": (SBERT_TABLE_6["u, v, |u-v|"] - SBERT_TABLE_6["u, v"],),
     "S8": (None,),  # it has no score for the untrained encoder
     "S9": (_gain(SBERT_TABLE_5, "NLI", "untrained"),),
+}
+FOUND = {  # each lesson's answer. The braces name metrics of its recorded run
+    "01_sbert_embeddings": "Vectors find the closest pair of 10,000 sentences in "
+    "{closest_pair_seconds/bi-encoder:,.0f} seconds, where a cross-encoder needs "
+    "{closest_pair_seconds/cross-encoder:,.0f}. On STSb, untuned BERT scores {spearman/stsb/BERT, mean:.1f}, "
+    "where a count of shared words scores {spearman/stsb/TF-IDF:.1f}.",
+    "02_sbert_objectives": "A few minutes of training, with no similarity label, take BERT-base from "
+    "{nli/mean/untuned:.1f} to {nli/mean/NLI:.1f} over seven test sets, where a count of shared words scores "
+    "{nli/mean/TF-IDF:.1f}. With such labels it reaches {regression/bi-encoder:.1f} on STSb.",
 }
 
 
