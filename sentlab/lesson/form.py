@@ -44,7 +44,7 @@ class LessonRun(Run):
         if not set(COMMON) <= variables.keys():
             raise InputError("Run the cell of parameters above this one first.")
         self._given = {name: variables.get(name) for name in (*COMMON, *outline.sizes)}
-        self._require_current = partial(_require_same, self._given, variables)
+        self.require_current = partial(_require_same, self._given, variables)
         self._outline, self._judges, given = outline, judges, self._given | instead
         # The cell's own default gives way to SENTLAB_PROFILE.
         is_default = given["profile"] == REFERENCE and not was_injected("profile")
@@ -69,6 +69,10 @@ class LessonRun(Run):
         """Whether the reader has given it a value."""
         return self._given[size] is not None
 
+    def wants(self, section: str) -> bool:
+        """Whether the parameter `experiments` chooses it, even if it was then left out."""
+        return section in self.parameters["experiments"]
+
     def leave_out(self, *sections: str) -> None:
         self.sections = self.sections - set(sections)
 
@@ -80,26 +84,26 @@ class LessonRun(Run):
 
     def trials(self, name: str, *args: Any, **options: Any) -> Results:
         """Empty if no chosen section needs this experiment."""
-        self._require_current()
+        self.require_current()
         if name in self._outline.left_out(self.sections):
             return Results({})
         found = super().trials(name, *args, **options)
-        found.guards = [self._require_current]
+        found.guards = [self.require_current]
         return found
 
     def show(self, view: Callable[..., None], *found: Results) -> None:
         """`view(run, *found)`, which draws or says something, unless one of the experiments was left out."""
-        self._require_current()
+        self.require_current()
         if all(found):
             view(self, *found)
 
     def claim(self, claim: str, *found: Results) -> None:
         """The claim's figure, its verdict and the comment on it, from the arms of these experiments."""
-        self._require_current()
+        self.require_current()
         if all(found):
             self._judges[claim](self, reduce(operator.or_, found))
             self.discuss(claim)
 
     def finish(self) -> None:
-        self._require_current()
+        self.require_current()
         super().finish()

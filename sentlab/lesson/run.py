@@ -108,7 +108,7 @@ class Run:
         return "quick"
 
     @property
-    def _stand_ins(self) -> bool:
+    def uses_stand_ins(self) -> bool:
         return not self.replay and (self.data.kind == "sample" or self.offline)
 
     @property
@@ -199,6 +199,7 @@ class Run:
     def use_file(self, name: str, table: pd.DataFrame) -> None:
         """The data is the reader's own file, whatever the profile."""
         self.data.kind = "file"
+        self._settings.changes.pop("data", None)
         self.data.used[name] = {"rows": len(table), "fingerprint": fingerprint(table)[:16]}
 
     def note(self, text: str) -> None:
@@ -237,7 +238,7 @@ class Run:
         if self._request.survey:  # nobody will look, and drawing takes longer than all else
             plt.close(figure)
             return
-        if self._stand_ins:
+        if self.uses_stand_ins:
             mark_as_trial_run(figure, self.data.kind == "sample")
         drawn = {kind: picture(figure, kind) for kind in {"png", *self._request.figures}}
         plt.close(figure)
@@ -267,7 +268,7 @@ class Run:
         outcome |= {"scale": scale, "timing": timing}
         self._effects[claim] = {c.name: round(c.effect.value, 4) for c in given}
         earlier: list[attempts.Attempt] = []
-        if not self._stand_ins:
+        if not self.uses_stand_ins:
             read = {label.partition("/")[0] for label in self._sets()}
             attempt, lesson = attempts.attempt_of(outcome, read), self._experiments.notebook
             if self._request.record and not timing:  # which has no test set to spoil
@@ -276,7 +277,7 @@ class Run:
             earlier = attempts.before(lesson, claim, bool(own_design))
             outcome |= {"attempt": len(earlier) + 1, "blind": attempts.is_blind(attempt, earlier)}
             self.claims[claim] = outcome
-        verdicts.announce(outcome, given, provided, earlier, earned=not self._stand_ins)
+        verdicts.announce(outcome, given, provided, earlier, earned=not self.uses_stand_ins)
 
     def _sets(self) -> dict[str, Any]:
         facts = [trial.facts for some in self._experiments.used.values() for trial in some]

@@ -42,7 +42,7 @@ def improve(options: Options, say: Callable[[str], None] = print) -> dict[str, A
 
     set_run_seed(chosen_seed())
     rivals = Rivals(options, audits, split, unlabelled, say=say)
-    say(_duration(*rivals.estimate()))
+    say(duration(*rivals.estimate()))
     rivals.train_on_gold()
     rivals.train_with_silver()
 
@@ -56,7 +56,7 @@ def improve(options: Options, say: Callable[[str], None] = print) -> dict[str, A
     return result.facts()
 
 
-def _duration(least: float, most: float) -> str:
+def duration(least: float, most: float) -> str:
     shortest, longest = ("a minute" if s < 90 else f"{s / 60:,.0f} minutes" for s in (least, most))
     if shortest == longest:
         return f"This should take about {shortest}."
