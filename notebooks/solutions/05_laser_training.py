@@ -1,5 +1,7 @@
 """Solutions to the exercises of notebook 05."""
 
+from collections import defaultdict
+
 import numpy as np
 
 
@@ -13,5 +15,8 @@ def sampling_shares(sizes, alpha):
 
 
 def through_english(german, spanish):
-    spanish_of = dict(spanish)
-    return [(text, spanish_of[english]) for english, text in german if english in spanish_of]
+    # A list for each English text, since it may have several translations.
+    spanish_of = defaultdict(list)
+    for english, text in spanish:
+        spanish_of[english].append(text)
+    return [(text, partner) for english, text in german for partner in spanish_of[english]]
