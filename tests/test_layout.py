@@ -76,9 +76,13 @@ def splits(profile):
     return splits_of({"riddles": "test"})
 """,
     "sentlab/studies/whitening/exercises.py": """
-from sentlab.lesson.marking import expect
+from sentlab.lesson.exercises import Exercise, decimals, solutions
 
-CHECKS = {"centre": lambda answer: expect(answer([1, 3]), [-1, 1])}
+EXERCISES = [Exercise(solutions("10_whitening").centre, lambda rng, size: (decimals(rng, size),))]
+""",
+    "notebooks/solutions/10_whitening.py": """
+def centre(values):
+    return values - values.mean()
 """,
 }
 FIFTH_LESSON = """

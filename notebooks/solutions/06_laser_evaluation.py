@@ -16,4 +16,4 @@ def agreed_pairs(scores):
 
 def mining_f1(mined, gold, threshold):
     accepted = {(source, target) for source, target, score in mined if score >= threshold}
-    return 2 * len(accepted & gold) / (len(accepted) + len(gold))
+    return 2 * len(accepted & gold) / max(1, len(accepted) + len(gold))

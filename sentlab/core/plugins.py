@@ -6,7 +6,7 @@ claims.py     PAPER, FIRST_NOTEBOOK, CLAIMS, PUBLISHED, EFFECTS and headline()
 outlines.py   LESSONS: the sizes and sections of each, which `-p` can set
 sets.py       SETS: entries for data that the catalogue lacks
 needs.py      models(profile) and splits(profile), for `sentlab fetch`
-exercises.py  CHECKS, by the name of each exercise's function
+exercises.py  EXERCISES: for each solution in notebooks/solutions, its inputs and the usual mistakes
 tables.py     LESSONS and TABLES, for the paper's page of the docs
 discussion/   for each lesson, its comments on the reference's results
 """

@@ -1,85 +1,146 @@
-"""Checks for the exercises of notebooks 05 and 06."""
-
-from collections.abc import Callable
+"""The exercises of notebooks 05 and 06: their inputs, and the usual mistakes."""
 
 import numpy as np
+from numpy.random import Generator
 
-from sentlab.lesson.marking import Answer, Wrong, expect, returns
+from sentlab.lesson.exercises import Arguments, Exercise, clear_winner, decimals, solutions
+
+solved = solutions("05_laser_training", "06_laser_evaluation")
+# Some English words have two translations, and some translations have two English words.
+GERMAN = [("car", "Auto"), ("car", "Wagen"), ("lock", "Schloss"), ("castle", "Schloss"), ("toe", "Zeh")]
+GERMAN += [("finger", "Finger"), ("fog", "Nebel"), ("castle", "Burg")]
+SPANISH = [("car", "coche"), ("car", "carro"), ("lock", "candado"), ("castle", "castillo"), ("toe", "dedo")]
+SPANISH += [("finger", "dedo"), ("sun", "sol"), ("lock", "cerradura")]
 
 
-def _remove_means(answer: Answer) -> None:
-    vectors = np.array([[1.0, 4], [10, 0], [3, 0], [14, 2]])
-    expect(
-        answer(vectors.copy(), np.array(["de", "fr", "de", "fr"])),
-        [[-1, 2], [-2, -1], [1, -2], [2, 1]],
-        (vectors - vectors.mean(axis=0), "that is the mean of all the languages. Each has its own"),
-        ([[-1, 2], [1, -2], [-2, -1], [2, 1]], "keep the rows in their order"),
-        (vectors - [[2], [6.5], [2], [6.5]], "the mean is a vector, with a number for each feature"),
+def _vectors_and_languages(rng: Generator, size: int) -> Arguments:
+    return decimals(rng, size + 1, int(rng.integers(2, 4))), rng.choice(["de", "es", "fr"], size + 1)
+
+
+def _corpora(rng: Generator, size: int) -> Arguments:
+    counts = rng.integers(1, size + 1, 2)
+    return tuple(
+        [corpus[i] for i in rng.permutation(len(corpus))[:count]]
+        for corpus, count in zip((GERMAN, SPANISH), counts, strict=True)
     )
 
 
-def _sampling_shares(answer: Answer) -> None:
-    expect(
-        answer(np.array([900, 100]), 0.5),
-        [0.75, 0.25],
-        ([0.9, 0.1], "those are the corpus's own shares. Raise the sizes to the power alpha first"),
-        ([30, 10], "the shares must add up to 1"),
-        (np.sqrt([0.9, 0.1]), "the shares must add up to 1"),
-    )
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
-@returns("a list of (German, Spanish) pairs")
-def _through_english(answer: Answer) -> None:
-    german = [("Snow.", "Schnee."), ("Rain.", "Regen."), ("Rain.", "Es regnet."), ("Fog.", "Nebel.")]
-    spanish = [("Rain.", "Lluvia."), ("Sun.", "Sol."), ("Snow.", "Nieve.")]
-    wanted = [("Es regnet.", "Lluvia."), ("Regen.", "Lluvia."), ("Schnee.", "Nieve.")]
-    pairs = sorted((left, right) for left, right in answer(german, spanish))
-    if ("Schnee.", "Lluvia.") in pairs:
-        raise Wrong("you paired the lists by position. Match them on their English sentence", wanted)
-    if len(pairs) == 2:
-        raise Wrong("one English sentence has two German translations, and you lost one", wanted)
-    if pairs != wanted:
-        raise Wrong("these are not the three (German, Spanish) pairs that share their English", wanted)
+def _error(scores: np.ndarray) -> float:
+    return 100 * np.mean(scores.argmax(axis=1) != np.arange(len(scores)))
 
 
-def _search_error(answer: Answer) -> None:
-    sources = np.array([[1, 0], [0.8, 0.6], [0, 1], [-1, 0]])
-    targets = np.array([[1, 0.1], [0.6, 0.8], [-0.1, 1], [8, 6]])
-    expect(
-        answer(sources, targets),
-        50,
-        (0.5, "give the error in %"),
-        (100, "long vectors win your search. Normalise them first"),
-        (25, "you searched from the targets to the sources"),
-    )
+def _distinct_scores(rng: Generator, size: int) -> Arguments:
+    return (rng.choice(np.arange(-50, 100) / 100, rng.integers(1, size + 1, 2), replace=False),)
 
 
-@returns("a list of (source, target) pairs")
-def _agreed_pairs(answer: Answer) -> None:
-    scores = np.array([[0.2, 0.9, 0.1, 0.3], [0.1, 0.8, 0.3, 0.2], [0.4, 0.1, 0.5, 0.7]])
-    pairs, wanted = sorted((int(i), int(j)) for i, j in answer(scores)), [(0, 1), (2, 3)]
-    if (1, 1) in pairs:
-        raise Wrong("source 1 likes target 1 best, but that target prefers source 0", wanted)
-    if pairs == [(1, 0), (3, 2)]:
-        raise Wrong("give the source first, which is the row", wanted)
-    if pairs != wanted:
-        raise Wrong("keep a pair only if it is the best of its row and of its column", wanted)
+def _mined_and_gold(rng: Generator, size: int) -> Arguments:
+    """Scores are coarse, so that some equal the threshold."""
+    threshold, *scores = (rng.integers(9, 14, size + 1) / 10).tolist()
+    targets = rng.permutation(size + 2).tolist()
+    gold = {(source, targets[source]) for source in rng.integers(0, size + 2, size).tolist()}
+    mined = [(i, targets[i if rng.random() < 0.7 else i + 1], score) for i, score in enumerate(scores)]
+    return mined, gold, threshold
 
 
-def _mining_f1(answer: Answer) -> None:
-    expect(
-        answer([(0, 0, 1.3), (1, 5, 1.2), (2, 2, 1.1), (3, 3, 0.9)], {(0, 0), (2, 2), (3, 3), (4, 4)}, 1.0),
-        4 / 7,
-        (2 / 3, "recall is over all gold pairs, even those that were never proposed"),
-        (0.75, "you kept a pair that scores below the threshold"),
-    )
-
-
-CHECKS: dict[str, Callable[[Answer], None]] = {
-    "remove_means": _remove_means,
-    "sampling_shares": _sampling_shares,
-    "through_english": _through_english,
-    "search_error": _search_error,
-    "agreed_pairs": _agreed_pairs,
-    "mining_f1": _mining_f1,
-}
+EXERCISES = [
+    Exercise(
+        solved.remove_means,
+        _vectors_and_languages,
+        mistakes={
+            "that is the mean of all the languages. Each has its own": lambda x, languages: (
+                x - x.mean(axis=0)
+            ),
+            "keep the rows in their order": (
+                lambda x, languages: solved.remove_means(x, languages)[languages.argsort(kind="stable")]
+            ),
+            "a language's mean is a vector, with a number for each feature": (
+                lambda x, languages: x - np.array([[x[languages == own].mean()] for own in languages])
+            ),
+        },
+    ),
+    Exercise(
+        solved.sampling_shares,
+        lambda rng, size: (100 * rng.integers(1, 10, size + 1), float(rng.choice([0, 0.3, 0.5, 0.7, 1]))),
+        mistakes={
+            "those are the corpus's own shares. Raise the sizes to the power alpha first": (
+                lambda sizes, alpha: sizes / sizes.sum()
+            ),
+            "the shares must add up to 1": lambda sizes, alpha: sizes**alpha,
+            "after the power, the shares no longer add up to 1": (
+                lambda sizes, alpha: (sizes / sizes.sum()) ** alpha
+            ),
+            "divide by the sum of the powers, not of the sizes": (
+                lambda sizes, alpha: sizes**alpha / sizes.sum()
+            ),
+        },
+    ),
+    Exercise(
+        solved.through_english,
+        _corpora,
+        edges=[(GERMAN[:1], SPANISH[:2]), (GERMAN[:2], SPANISH[:1]), (GERMAN, SPANISH)],
+        tidy=sorted,
+        mistakes={
+            "you paired the lists by position. Match them on their English": (
+                lambda german, spanish: [(de, es) for (_, de), (_, es) in zip(german, spanish, strict=False)]
+            ),
+            "an English text may have several Spanish translations, and a dict keeps only the last": (
+                lambda german, spanish: solved.through_english(german, dict(spanish).items())
+            ),
+            "an English text may have several German translations, and a dict keeps only the last": (
+                lambda german, spanish: solved.through_english(dict(german).items(), spanish)
+            ),
+            "an English text may have several translations on each side, and a dict keeps only the last": (
+                lambda german, spanish: solved.through_english(dict(german).items(), dict(spanish).items())
+            ),
+            "give the German first": lambda german, spanish: solved.through_english(spanish, german),
+        },
+    ),
+    Exercise(
+        solved.search_error,
+        lambda rng, size: tuple(decimals(rng, 2, size + 1, int(rng.integers(2, 4)))),
+        fair=lambda sources, targets: clear_winner(_unit(sources) @ _unit(targets).T),
+        mistakes={
+            "give the error in %": lambda *sides: solved.search_error(*sides) / 100,
+            "that is the accuracy. Return the error": lambda *sides: 100 - solved.search_error(*sides),
+            "long vectors win your search. Normalise them first": lambda x, y: _error(x @ y.T),
+            "you searched by Euclidean distance. Use the cosine": (
+                lambda x, y: _error(-np.linalg.norm(x[:, None] - y, axis=2))
+            ),
+            "you searched from the targets to the sources": lambda x, y: solved.search_error(y, x),
+        },
+    ),
+    Exercise(
+        solved.agreed_pairs,
+        _distinct_scores,
+        tidy=sorted,
+        mistakes={
+            "you kept each source's best target, but that target may prefer another source": (
+                lambda scores: list(enumerate(scores.argmax(axis=1)))
+            ),
+            "you kept each target's best source, but that source may prefer another target": (
+                lambda scores: [(i, j) for j, i in enumerate(scores.argmax(axis=0))]
+            ),
+            "give the source first, which is the row": lambda scores: solved.agreed_pairs(scores.T),
+        },
+    ),
+    Exercise(
+        solved.mining_f1,
+        _mined_and_gold,
+        mistakes={
+            "recall is over all the gold pairs, even those that were never proposed": (
+                lambda mined, gold, cut: solved.mining_f1(mined, gold & {pair[:2] for pair in mined}, cut)
+            ),
+            "you kept the pairs that score below the threshold": (
+                lambda mined, gold, cut: solved.mining_f1(mined, gold, 0)
+            ),
+            "a score that equals the threshold passes it": (
+                lambda mined, gold, cut: solved.mining_f1(mined, gold, cut + 1e-6)
+            ),
+            "return F1 from 0 to 1, not as a percentage": lambda *given: 100 * solved.mining_f1(*given),
+        },
+    ),
+]

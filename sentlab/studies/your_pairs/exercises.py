@@ -1,45 +1,72 @@
-"""Checks for the exercises of notebook 09."""
-
-from collections.abc import Callable
+"""The exercises of notebook 09: their inputs, and the usual mistakes."""
 
 import numpy as np
+from numpy.random import Generator
 
-from sentlab.lesson.marking import Answer, expect
+from sentlab.lesson.exercises import Arguments, Exercise, solutions
 
-
-def _rescale(answer: Answer) -> None:
-    expect(
-        answer(np.array([2.0, 3, 4]), 1, 5),
-        [0.25, 0.5, 0.75],
-        ([0.4, 0.6, 0.8], "this scale starts at 1, not at 0"),
-        ([0.2, 0.4, 0.6], "divide by the scale's length, not by its top"),
-        ([0, 0.5, 1], "use the scale's ends, not the lowest and highest label that happen to occur"),
-    )
+solved = solutions("09_your_pairs")
+TEXTS = ["oak", "elm", "fir", "yew", "ash", "box", "bay", "fig", "cod", "eel", "ant", "bee"]
 
 
-def _count_groups(answer: Answer) -> None:
-    expect(
-        answer([("oak", "elm"), ("fir", "yew"), ("elm", "yew"), ("cod", "eel")]),
-        2,
-        (3, "a later pair can join two groups that you had already made"),
-    )
+def _labels_and_scale(rng: Generator, size: int) -> Arguments:
+    low = int(rng.integers(-2, 3))
+    high = low + int(rng.integers(1, 8))
+    return rng.integers(2 * low, 2 * high + 1, size + 1) / 2, low, high
 
 
-def _gain_interval(answer: Answer) -> None:
-    old = np.linspace(40, 80, 201)
-    new = old + np.linspace(3, 1, 201)
-    apart = np.percentile(new, [2.5, 97.5]) - np.percentile(old, [97.5, 2.5])
-    expect(
-        answer(new, old),
-        [1.05, 2.95],
-        (apart, "subtract first: the two scores of one resample belong together"),
-        ([1.1, 2.9], "a 95% interval leaves out 2.5% at each end"),
-        ([-2.95, -1.05], "the gain is new minus old"),
-    )
+def _pairs(rng: Generator, size: int) -> Arguments:
+    return ([tuple(rng.choice(TEXTS[: size + 4], 2, replace=False).tolist()) for _ in range(size)],)
 
 
-CHECKS: dict[str, Callable[[Answer], None]] = {
-    "rescale": _rescale,
-    "count_groups": _count_groups,
-    "gain_interval": _gain_interval,
-}
+def _groups_never_joined(pairs: list[tuple[str, str]]) -> int:
+    return sum(set(pair).isdisjoint(set().union(*pairs[:at])) for at, pair in enumerate(pairs))
+
+
+def _resampled_scores(rng: Generator, size: int) -> Arguments:
+    # With 41 or 81 scores both ends fall on a score, so counting to them agrees with interpolating.
+    old = rng.integers(40, 80, 41 if size < 5 else 81).astype(float)
+    return old + rng.integers(-9, 20, len(old)), old
+
+
+EXERCISES = [
+    Exercise(
+        solved.rescale,
+        _labels_and_scale,
+        mistakes={
+            "the scale need not start at 0": lambda values, low, high: values / high,
+            "divide by the scale's length, not by its top": lambda values, low, high: (values - low) / high,
+            "use the scale's ends, not the lowest and highest label that happen to occur": (
+                lambda values, low, high: solved.rescale(values, values.min(), values.max())
+            ),
+        },
+    ),
+    Exercise(
+        solved.count_groups,
+        _pairs,
+        edges=[([],), ([("oak", "oak")],), ([("oak", "elm"), ("fir", "yew"), ("elm", "yew")],)],
+        mistakes={
+            "a later pair can join two groups that you had already made": _groups_never_joined,
+            "a pair whose texts are in one group already joins nothing": (
+                lambda pairs: len(set().union(*pairs)) - len(pairs)
+            ),
+        },
+    ),
+    Exercise(
+        solved.gain_interval,
+        _resampled_scores,
+        mistakes={
+            "subtract first: the two scores of one resample belong together": (
+                lambda new, old: np.percentile(new, [2.5, 97.5]) - np.percentile(old, [97.5, 2.5])
+            ),
+            "take the percentiles of the gains, not the difference of two models' percentiles": (
+                lambda new, old: np.percentile(new, [2.5, 97.5]) - np.percentile(old, [2.5, 97.5])
+            ),
+            "a 95% interval leaves out 2.5% at each end": lambda new, old: np.percentile(new - old, [5, 95]),
+            "the gain is new minus old": lambda new, old: solved.gain_interval(old, new),
+            "the gains need not be normal. Read the ends off their percentiles": (
+                lambda new, old: np.mean(new - old) + np.array([-1.96, 1.96]) * np.std(new - old)
+            ),
+        },
+    ),
+]
