@@ -27,6 +27,7 @@ from lib.funnel.pooling import Places, select
 from lib.funnel.spans import best_span
 from lib.laser.mining import Neighbours, mine
 from lib.sbert.pooling import max_pool
+from sentlab.cli.main import main
 from sentlab.core.notebooks import lessons, read_cells, tags
 from sentlab.evaluation.binary import best_threshold
 from sentlab.lesson import check
@@ -584,3 +585,21 @@ def test_a_missing_name_points_to_the_set_up_in_one_line():
 def test_what_is_no_exercise_is_refused():
     assert "the function itself" in feedback(0.25)
     assert "no exercise called spin" in feedback(spin)
+
+
+def test_a_class_gets_the_same_notebooks_and_a_note_in_place_of_the_solutions(tmp_path, capsys, monkeypatch):
+    copy = tmp_path / "notebooks"
+    assert main(["init", str(tmp_path), "--no-solutions"]) == 0
+    assert all((copy / lesson.name).read_bytes() == lesson.read_bytes() for lesson in lessons().values())
+    (note,) = (copy / "solutions").iterdir()
+    assert "left out for a class" in note.read_text() and "already" not in capsys.readouterr().out
+
+    monkeypatch.chdir(copy)
+    monkeypatch.delitem(sys.modules, "sentlab.studies.funnel.exercises")
+    exercises.cache_clear()
+    assert marked("mean_span", span_by_fractions) == "Correct."
+
+    assert main(["init", str(tmp_path)]) == 0
+    assert main(["init", str(tmp_path), "--no-solutions"]) == 0
+    assert len(list(copy.glob("solutions/*.py"))) == len(lessons())
+    assert "has solutions already" in capsys.readouterr().out

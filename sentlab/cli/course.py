@@ -112,7 +112,8 @@ def _add_course(commands: Any) -> None:
     fetch.add_command(commands)
     start = commands.add_parser("init", help="copy the notebooks into a folder of yours")
     start.add_argument("folder", type=path, metavar="DIR")
-    start.set_defaults(act=lambda options: init.run(options.folder))
+    start.add_argument("--no-solutions", action="store_true", help="leave out the exercises' solutions")
+    start.set_defaults(act=lambda options: init.run(options.folder, solutions=not options.no_solutions))
 
 
 def _formats(text: str) -> list[str]:
