@@ -98,7 +98,7 @@ def agreement(pairs: Mapping[str, tuple[Any, Any]], tolerance: float = 1e-4) -> 
         elif not np.allclose(built, wanted, atol=tolerance):
             differing.append(f"{name} (by up to {np.abs(built - wanted).max():.3g})")
     if not differing:
-        print(f"These equal the library's: {', '.join(pairs)}.")
+        print(f"The same as the library's: {', '.join(pairs)}.")
         return
     print(
         f"{DIFFERS}: {', '.join(differing)}. That is to be expected if you have changed a step above. "

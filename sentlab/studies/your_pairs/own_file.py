@@ -33,7 +33,7 @@ PHRASES = {  # advice that has no parameter of the same name
     "a new or empty folder with --out": "a new or empty folder as save_to",
     "a folder inside it with --out": "a folder inside it as save_to",
     " or --test FILE": "",
-    "--group COLUMN": "group",
+    "--group COLUMN": "--group",
 }
 
 
@@ -51,7 +51,7 @@ def for_notebook(text: str) -> str:
     for phrase, instead in PHRASES.items():
         text = text.replace(phrase, instead)
     text = text.replace("a --model", "a model").replace("another --teacher", "another teacher")
-    return re.sub(r"""--([a-z-]+)(?: ("[^"]*"|'[^']*'|none\b|\S*[\d=]\S*(?<![.,;])))?""", parameter, text)
+    return re.sub(r"""--([a-z-]+)(?:[ =]("[^"]*"|'[^']*'|none\b|\S*[\d=]\S*(?<![.,;])))?""", parameter, text)
 
 
 @contextmanager
