@@ -1,5 +1,6 @@
 """The passages on a lesson's results, and the parameters as plain papermill reads them."""
 
+import inspect
 import re
 
 import nbformat
@@ -10,8 +11,10 @@ from sentlab.core.notebooks import lessons
 from sentlab.lesson import discussion, show
 from sentlab.lesson.run import Run
 from sentlab.runner.parameters import declared
+from sentlab.studies.sbert import embeddings, objectives, side_studies
 
 each_lesson = pytest.mark.parametrize("lesson", lessons().values(), ids=lambda path: path.stem)
+VIEWS = embeddings, objectives, side_studies
 LESSON = "01_sbert_embeddings"
 
 
@@ -28,9 +31,14 @@ def test_papermill_sees_every_parameter(lesson):
 
 
 @each_lesson
-def test_a_lesson_calls_for_each_of_its_passages_once_and_in_order(lesson):
+def test_a_lesson_calls_for_each_of_its_passages(lesson):
+    """In its cells, or in the views of its study. A claim shows its own passage, if it has one."""
     code = "\n".join(cell.source for cell in nbformat.read(lesson, 4).cells if cell.cell_type == "code")
-    assert re.findall(r'run\.discuss\("([^"]+)"', code) == list(discussion.passages(lesson.stem))
+    views = {name: view for module in VIEWS for name, view in vars(module).items()}
+    shown = [inspect.getsource(views[name]) for name in re.findall(r"run\.show\(study\.\w+\.(\w+)", code)]
+    called = set(re.findall(r'run\.discuss\("([^"]+)"', "\n".join([code, *shown])))
+    claimed = set(re.findall(r'run\.claim\("(\w+)"', code))
+    assert called == set(discussion.passages(lesson.stem)) - claimed
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def is_allowed(name, lesson):
 @pytest.mark.parametrize("lesson", lessons())
 def test_a_notebook_imports_the_papers_the_lesson_package_and_its_own_study(lesson):
     names = set(imports(lessons()[lesson]))
-    assert "sentlab.lesson.Run" in names
+    assert "sentlab.lesson.show" in names
     assert {name for name in names if not is_allowed(name, lesson)} == set()
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -10,7 +11,8 @@ import pytest
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import KernelManager
 
-from sentlab.core.notebooks import lessons
+from sentlab.core.notebooks import find, lessons, read_cells
+from sentlab.data import sample
 
 SET_UP = """
 import lib
@@ -45,7 +47,7 @@ class OwnKernel(KernelManager):
 
 
 class Lab:
-    """As much of a front end as the tests need. An output is a text, "<picture>" or "<NameOfError>"."""
+    """As much of a front end as the tests need. An output is a text, "<picture>" or a traceback's name."""
 
     def __init__(self, client):
         self.client, self.widgets = client, {}
@@ -75,7 +77,8 @@ class Lab:
             if kind == "comm_open":
                 self.widgets[said["data"]["state"]["_model_name"]] = said["comm_id"]
             elif kind == "error":
-                outputs.append(f"<{said['ename']}>")
+                is_one_line = len(said["traceback"]) == 1
+                outputs.append(said["traceback"][0] if is_one_line else f"<{said['ename']}>")
             elif kind == "stream" and said["name"] == "stdout":
                 *lines, printed = (printed + said["text"]).split("\n")  # a line may come in pieces
                 outputs += lines
@@ -126,7 +129,9 @@ def same_folder(tmp_path, monkeypatch):
 
 def test_an_exercise_before_set_up_says_to_run_it(lab):
     cell = "from sentlab.lesson.exercises import check\n"
-    cell += "def mean_span(longest): return np.divide(23, 13)\ncheck(mean_span)"
+    cell += (
+        "def mean_span(longest): return longest / np.sum(1 / np.arange(2, longest + 2)) - 1\ncheck(mean_span)"
+    )
     (line,) = lab.run(cell)
     assert "'np'" in line and "Run the set-up cells first" in line
     assert lab.run("import numpy as np") + lab.run(cell) == ["Correct."]
@@ -138,6 +143,8 @@ def test_play_answers_with_one_line_or_a_new_picture(lab):
     lab.run("import matplotlib.pyplot as plt\nfrom lib.funnel.layout import Layout")
     assert lab.run(PLAY) == lab.type("L2H8") == ["<picture>"]
     assert lab.type(" \n") == ["The box is empty. Type one entry on each line, such as: L1H8"]
+    (line,) = lab.type("L1H8\n" * 5_000)
+    assert line.startswith("The box takes at most 30 lines")
     (line,) = lab.type("L24")  # and not the figure that `draw` had begun
     assert "Write it like L24H768." in line
 
@@ -220,3 +227,89 @@ def test_the_layouts_of_lesson_07(lab):
     for name, advice in (("L24", "L24H768"), ("tall", "L12H768"), ("L0H64", "a layer in every block")):
         (line,) = lab.type(name)
         assert advice in line
+
+
+def cell(lesson, words):
+    """The lesson's first code cell that has these words."""
+    cells = read_cells(find(lesson))
+    return next(one["source"] for one in cells if one["kind"] == "code" and words in one["source"])
+
+
+def set_up(lab, lesson, more=""):
+    lab.run(f"{cell(lesson, 'profile: str')}\noffline = True\n{more}")
+    return lab.run(cell(lesson, "study.start("))
+
+
+def verdicts(outputs):
+    return [line for line in outputs if re.match(r"\*\*S\d: ", line)]
+
+
+def test_a_cell_that_is_run_too_early_names_the_one_to_run_first(lab):
+    assert lab.run(cell("02", '"S4"')) == ["Run the cells under “Set-up” first."]
+    assert lab.run(cell("01", "study.start(")) == ["Run the cell of parameters above this one first."]
+    set_up(lab, "01")
+    (line,) = lab.run(cell("01", "unit = vectors"))
+    assert line == "vectors is not defined yet. Run the cells under “From token states to one vector” first."
+    assert lab.run("print(vectors)") == ["<NameError>"]  # not a lesson's cell
+
+
+@pytest.mark.slow
+def test_a_changed_size_never_shows_the_old_numbers(lab):
+    set_up(lab, "01")
+    assert "reproduced" in verdicts(lab.run(cell("01", '"S1"')))[0]
+    lab.run("layers = 6")
+    for later in ('"S1"', "every_pair", "run.finish()"):
+        (line,) = lab.run(cell("01", later))
+        assert "The parameter layers has changed" in line and "“Set-up”" in line
+    lab.run(cell("01", "study.start("))
+    assert lab.run(cell("01", "every_pair")) == [line]  # its results are those of twelve layers
+    (line,) = lab.run(cell("01", '"S1"'))
+    assert "layers is 6, recorded as 12" in line and "3 trials, about 5 min" in line and "laptop" in line
+    lab.run("run.finish()")
+    assert all(not json.loads(path.read_bytes())["claims"] for path in Path().glob("papermill_runs/*/*.json"))
+
+
+@pytest.mark.slow
+def test_the_set_up_can_be_run_again_and_missing_seeds_are_named(lab):
+    set_up(lab, "02", "seeds = 5")
+    outputs = lab.run(cell("02", '"S8"'))
+    assert "only 3 of the 5 seeds are recorded" in outputs[0] and "2 trials, about" in outputs[0]
+    assert lab.run(cell("02", '"S8"')) == outputs
+    lab.run(cell("02", "study.start("))
+    assert lab.run("print(*run.claims)") == ["S8"]
+
+
+@pytest.mark.slow
+def test_an_edited_loss_is_compared_kindly(lab):
+    set_up(lab, "02")
+    for words in ("def embed", "def classification_loss", "def triplet_loss"):
+        lab.run(cell("02", words))
+    lab.run(cell("02", "def regression_loss").replace(".square()", ".abs()"))
+    (line,) = lab.run(cell("02", "show.agreement"))
+    assert line.startswith("Yours differs from the library's: regression (by up to")
+
+
+@pytest.mark.slow
+def test_lesson_09_judges_and_saves_the_readers_file(lab, tiny):
+    pairs = sample.table("stsb", "default", "train", 300).set_axis(["a", "b", "first"], axis=1)
+    pairs.assign(second=1 - pairs["first"]).to_csv("mine.csv", index=False)
+    audit, improve = cell("09", "study.audit"), cell("09", "study.improve")
+    set_up(lab, "09")
+    assert "an example file" in lab.run(audit)[0] and "Nothing is trained or saved" in lab.run(improve)[0]
+    lab.run("pairs = 'mine.csv'")
+    assert "pairs has changed" in lab.run(audit)[0] and "pairs has changed" in lab.run(improve)[0]
+
+    mine = f"pairs, model, experiments = 'mine.csv', {tiny()!r}, ['main']\noffline = False\n"
+    assert not any("replay" in line for line in set_up(lab, "09", mine))
+    (line,) = lab.run(audit)
+    assert "the parameter label" in line and "--" not in line
+    set_up(lab, "09", mine + "label = 'first'")
+    first = lab.run(improve)
+    assert "saved in **mine-improved/model**" in first[-1] and not any("--" in line for line in first)
+    assert lab.run(improve)[-1] == first[-1]
+    set_up(lab, "09", mine + "label = 'second'")
+    assert "mine-improved-2/model" in lab.run(improve)[-1]
+    assert sorted(path.parent.parent.name for path in Path().glob("*/model/model.safetensors")) == [
+        "mine-improved",
+        "mine-improved-2",
+    ]

@@ -8,6 +8,7 @@ from sentlab.cli.main import main
 from sentlab.core import record
 from sentlab.core.claims import CLAIMS
 from sentlab.core.notebooks import lessons
+from sentlab.lesson.show import DIFFERS
 from sentlab.runner.parameters import declared
 
 ROOT = Path(__file__).parents[1]
@@ -44,6 +45,7 @@ def test_runs_offline_with_the_exercises_unsolved(lesson, tmp_path):
     result, executed = record.read(path), path.with_suffix(".ipynb").read_text(encoding="utf-8")
     assert result["metrics"] and result["claims"] == [] and list(tmp_path.glob("figures/*/*.png"))
     assert executed.count("Not attempted yet.") >= 3
+    assert "The same as the library's" in executed and DIFFERS not in executed
     assert str(tmp_path) not in executed and str(ROOT) not in executed
     assert comparisons.faults(result) == []
     assert set(result["effects"]) == set(comparisons.JUDGED[number])

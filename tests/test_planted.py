@@ -33,6 +33,7 @@ class Harm(NamedTuple):
 
 
 OBJECTIVES, TRAINING = "lib/sbert/objectives.py", "lib/engine/training.py"
+OUTLINES = "sentlab/studies/sbert/outlines.py"
 HARMFUL = {
     "a loss's sign": Harm(
         "02",
@@ -53,7 +54,7 @@ HARMFUL = {
         Edit("sentlab/studies/sbert/tasks.py", "without(pairs, sentences(pd.concat(scored)))", "pairs"),
     ),
     "a size that a few rows can't feel": Harm(
-        "02", "transfer baselines", "probe_texts is 9000", Edit("02", "60, 11_000,", "60, 9_000,")
+        "02", "transfer baselines", "probe_texts is 9000", Edit(OUTLINES, "60, 11_000,", "60, 9_000,")
     ),
     "a pooling": Harm(
         "01",

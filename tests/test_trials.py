@@ -21,6 +21,7 @@ from lib.errors import JobFailed
 from lib.sbert import objectives, pooling
 from sentlab.core.request import Request
 from sentlab.data import sample, source
+from sentlab.lesson import plots
 from sentlab.lesson.ending import seconds_of
 from sentlab.lesson.run import Run
 from sentlab.trials import evidence
@@ -272,6 +273,24 @@ def test_an_arm_of_ones_own_joins_the_references(lab, recorded):
     assert "mine" in lab("reference", arms=arms)
     edited = ARMS | {"mine": {"pool": lambda states, lengths: states[lengths.cumsum(0) - 2]}}
     assert "mine" not in lab("reference", arms=edited)
+
+
+def test_an_arm_on_other_rows_is_marked_and_more_seeds_on_them_are_refused(lab, capsys):
+    sample.table("stsb", "default", "train", 40).to_parquet("data/stsb/default/train.parquet")
+    results = lab("reference", arms=ARMS | {"mine": {"pool": "cls"}}, train=True)
+    assert capsys.readouterr().out.count("Running 3 trials, about 1 min") == 1
+    assert list(results) == [*ARMS, "mine (other data)"] and results["mine"].trained
+    assert "mine read other rows of stsb/default/train" in lab.run.notes[-1]
+    figure = plots.ablation(results, "mean", "", "", {"mean": 0}, "")
+    assert [len(axes.containers) for axes in figure.axes] == [3, 1]  # only max gets a paired difference
+    with pytest.raises(InputError, match="More seeds can't join those of mean, since the rows of stsb"):
+        lab("reference", seeds=4, train=True)
+
+
+def test_fresh_seeds_are_those_of_a_range(lab, recorded):
+    results = lab("reference", seeds=range(2, 4), train=True)
+    assert lab.ran == ["mean, seed 3", "max, seed 3"]
+    assert results["max"].scores[0] == recorded[1]["max"].scores[2]
 
 
 OWN = """

@@ -12,7 +12,7 @@ from typing import Any
 SET_UP = "Run the cells under “Set-up” first."
 
 
-def _defines(source: str, name: str) -> bool:
+def defines(source: str, name: str) -> bool:
     """Whether a cell binds this name outside its functions."""
     for statement in ast.parse(source).body:
         if isinstance(statement, ast.FunctionDef | ast.ClassDef):
@@ -39,7 +39,7 @@ def advice(source: str, name: str, is_set_up: bool) -> str:
                 if not is_set_up or defined_under == "Set-up":
                     return SET_UP
                 return f"{name} is not defined yet. Run the cells under “{defined_under}” first."
-            elif _defines(cell["source"], name):
+            elif defines(cell["source"], name):
                 defined_under = heading
     return ""
 

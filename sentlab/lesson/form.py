@@ -65,10 +65,6 @@ class LessonRun(Run):
         vars(self).update(vars(earlier))
         self._experiments.note = self.note
 
-    def is_set(self, size: str) -> bool:
-        """Whether the reader has given it a value."""
-        return self._given[size] is not None
-
     def wants(self, section: str) -> bool:
         """Whether the parameter `experiments` chooses it, even if it was then left out."""
         return section in self.parameters["experiments"]

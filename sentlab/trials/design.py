@@ -14,6 +14,7 @@ from lib.errors import InputError
 from lib.files import write_bytes
 from sentlab.cache import code
 from sentlab.cache.fingerprint import Digest
+from sentlab.core.profiles import NOT_THE_DESIGN
 from sentlab.trials.probe_data import TEST_ROWS
 from sentlab.trials.traces import COMPUTED, EXACT, Trace, difference
 
@@ -50,7 +51,7 @@ class Design:
 
     def other_limits(self, now: "Design", parameters: Mapping[str, Any]) -> str:
         for name, value in self.parameters.items():
-            if parameters.get(name, value) != value:
+            if parameters.get(name, value) != value and name not in NOT_THE_DESIGN:
                 return f"{name} is {parameters[name]}, recorded as {value}"
         if new := [number for number in now.numbers if number not in self.numbers]:
             return f"it now uses the number {new[0]:,}"

@@ -119,7 +119,7 @@ class Experiments:
         for one in standing.answers:
             if (was := one.design) and was.code != standing.today.setup.code:
                 now = standing.today.with_data
-                if was.other_limits(now, self.parameters):
+                if (was.numbers, was.parameters) != (now.numbers, now.parameters):
                     one.design = replace(was, numbers=now.numbers, parameters=now.parameters)
                     one.design.write(one.design_file)
 
@@ -226,7 +226,8 @@ class Experiments:
         """The reference's arms that say best what this one would cost."""
         published = recorded.find([self._reference], self.notebook)
         same = [one for one in published if one.facts["experiment"] == setup.experiment]
-        return [one for one in same if one.is_named(setup)] or same
+        namesakes = [one for one in published if one.facts["arm"] == setup.arm]
+        return [one for one in same if one.is_named(setup)] or same or namesakes
 
     def _cost(self, gaps: list[tuple[Standing, int | None]]) -> str:
         like = {one.today.setup.arm: self._most_like(one.today.setup) for one, _ in gaps}
@@ -252,10 +253,10 @@ class Experiments:
                 reasons[arm] = standing.why
         groups = {why: [arm for arm in reasons if reasons[arm] == why] for why in reasons.values()}
         arms = "; ".join(f"{', '.join(names)} ({why})" for why, names in groups.items())
-        text = (
-            f"No evidence in {name} for: {arms}. That is {self._cost(gaps)}. To run just those on real data, "
-            'add train=True to run.trials. To train everything, set profile = "laptop".'
-        )
+        how = 'To train on real data, set profile = "laptop".'
+        if not changes:
+            how += " To train only these, add train=True to run.trials."
+        text = f"No evidence in {name} for: {arms}. That is {self._cost(gaps)}. {how}"
         if not found:
             raise NoEvidence(text)
         self.note(text)

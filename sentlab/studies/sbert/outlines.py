@@ -29,7 +29,7 @@ OBJECTIVES = Outline(
         "batch_size": Size("examples in each update", 32, 32, 16, 64),
         "dropout": Size("whether it is on in training", False, False, True, True),
         "epochs": Size("of the regression objective", 1.0, 1.0, 4.0, 4.0),
-        "seeds": Size("training runs for each arm; under laptop, S4 has six unless you set it", 1, 3, 10, 5),
+        "seeds": Size("training runs for each arm; with laptop's three, S4 has six", 1, 3, 10, 5),
         "baseline_seeds": Size("at least so many for the arms NLI, bi-encoder and triplet", 1, 1, 1),
         "nli_pairs": Size("NLI pairs to train on; here and below, 0 takes all", 640, 12_000, 0, 300_000),
         "nli_words": Size("the most words that an NLI pair may have", 0, 20, 0, 0),

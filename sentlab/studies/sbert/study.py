@@ -13,7 +13,7 @@ from sentlab.core.profiles import REFERENCE
 from sentlab.lesson.form import LessonRun
 from sentlab.studies.sbert import claims, diagrams, embeddings, objectives, plots, side_studies
 from sentlab.studies.sbert.backbone import Backbone
-from sentlab.studies.sbert.outlines import LESSONS
+from sentlab.studies.sbert.outlines import LESSONS, OBJECTIVES
 from sentlab.studies.sbert.tasks import Arguments, Inference, ScoredPairs, Similarity, Transfer, Triplets
 from sentlab.trials.results import Results
 from sentlab.trials.trial import Trial
@@ -65,8 +65,8 @@ def main_seeds(run: LessonRun) -> int:
 
 
 def fresh_seeds(run: LessonRun) -> range:
-    """For S4."""
-    as_recorded = run.profile in ("laptop", REFERENCE) and not run.is_set("seeds")
+    """For S4, which has more than the other experiments unless the reader has changed their number."""
+    as_recorded = run.profile in ("laptop", REFERENCE) and run.size.seeds == OBJECTIVES.sizes["seeds"].laptop
     count = max(FRESH_SEEDS, run.size.baseline_seeds) if as_recorded else main_seeds(run)
     return range(SEEDS_SEEN, SEEDS_SEEN + count)
 
