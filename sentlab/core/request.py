@@ -15,7 +15,7 @@ class Request:
     jobs: int | None = None
     figures: list[str] = field(default_factory=lambda: ["png"])
     survey: str = ""  # a file: train nothing, and add a line to it for each arm
-    check: bool = False  # hold every arm against the reference, even if its code is as it was
+    check: bool = False  # hold every arm against the reference, even in an unedited lesson
     check_rows: bool = False  # and on the real data too
     accept: str = ""  # the reason for which to carry evidence across an edit
     trees: dict[str, str] = field(default_factory=dict)  # git's hashes of the code, if the run is recorded

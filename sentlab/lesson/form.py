@@ -43,7 +43,7 @@ class LessonRun(Run):
         """`instead` holds the parameters that the study derives from the others."""
         if not set(COMMON) <= variables.keys():
             raise InputError("Run the cell of parameters above this one first.")
-        self._given = {name: variables.get(name) for name in (*COMMON, *outline.sizes)}
+        self._given: dict[str, Any] = {name: variables.get(name) for name in (*COMMON, *outline.sizes)}
         self.require_current = partial(_require_same, self._given, variables)
         self._outline, self._judges, given = outline, judges, self._given | instead
         # The cell's own default gives way to SENTLAB_PROFILE.

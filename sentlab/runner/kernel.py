@@ -23,6 +23,8 @@ from sentlab.runner.parameters import declared_in
 # glibc hands large blocks back to the system as soon as they are freed, and training then pays to
 # fault the same memory in again at every step. Other C libraries ignore these settings.
 KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**30)}
+# torch and transformers make a million objects, through which Python's collector would walk again and again.
+COLLECT_LESS_OFTEN = "__import__('gc').set_threshold(50_000)"
 TIME_TO_SAVE = 15  # seconds, before an interrupt is repeated
 INTERRUPTED = threading.Event()  # passes Ctrl-C on to the kernels that other threads look after
 
@@ -42,10 +44,11 @@ def _manager(environment: dict[str, str], folder: Path, deadline: float) -> type
         @property
         def kernel_spec(self) -> KernelSpec:
             launch = ["-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=CRITICAL"]
+            first = COLLECT_LESS_OFTEN
             # Modules in the caller's folder can be imported too, after those in the kernel's.
             if folder != Path.cwd():
-                launch += ["-c", f"__import__('sys').path.append({str(Path.cwd())!r})"]
-            return KernelSpec(argv=[sys.executable, *launch], language="python")
+                first += f"; __import__('sys').path.append({str(Path.cwd())!r})"
+            return KernelSpec(argv=[sys.executable, *launch, "-c", first], language="python")
 
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
             await super().start_kernel(

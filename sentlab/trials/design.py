@@ -24,6 +24,7 @@ FORMAT = 1
 @dataclass
 class Design:
     code: str  # a fingerprint of all that the trial reaches. If it is the same, nothing else need be asked
+    libraries: dict[str, str] = field(default_factory=dict)  # the versions with which that code was probed
     lacking: list[str] = field(default_factory=list)  # tables that it asked for, and did without
     models: dict[str, dict[str, str]] = field(default_factory=dict)  # each one's revision and content
     rows: Trace = field(default_factory=dict)  # from the rehearsal
@@ -49,10 +50,13 @@ class Design:
             return f"at a tiny size, {found}"
         return ""
 
-    def other_limits(self, now: "Design", parameters: Mapping[str, Any]) -> str:
+    def other_parameters(self, parameters: Mapping[str, Any]) -> str:
         for name, value in self.parameters.items():
             if parameters.get(name, value) != value and name not in NOT_THE_DESIGN:
                 return f"{name} is {parameters[name]}, recorded as {value}"
+        return ""
+
+    def other_limits(self, now: "Design") -> str:
         if new := [number for number in now.numbers if number not in self.numbers]:
             return f"it now uses the number {new[0]:,}"
         return ""

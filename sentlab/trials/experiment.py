@@ -115,13 +115,18 @@ class Experiments:
             standing.answers, standing.carried = [one], one.design.accepted[-1]["shown"]
 
     def _refresh(self, standing: Standing) -> None:
-        """The rows have shown that these limits changed nothing, and a replay can't see the rows."""
+        """The rows and the probe have shown that the edits changed nothing, so today's code is entered."""
         for one in standing.answers:
             if (was := one.design) and was.code != standing.today.setup.code:
                 now = standing.today.with_data
-                if (was.numbers, was.parameters) != (now.numbers, now.parameters):
-                    one.design = replace(was, numbers=now.numbers, parameters=now.parameters)
-                    one.design.write(one.design_file)
+                one.design = replace(
+                    was,
+                    code=now.code,
+                    libraries=now.libraries,
+                    numbers=now.numbers,
+                    parameters=now.parameters,
+                )
+                one.design.write(one.design_file)
 
     def run(
         self,

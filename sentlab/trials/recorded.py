@@ -8,7 +8,7 @@ from typing import Any
 
 from lib.files import write_bytes
 from sentlab.cache import models
-from sentlab.core import record
+from sentlab.core import provenance, record
 from sentlab.data.catalogue import MissingData
 from sentlab.data.source import Data
 from sentlab.trials import design, evidence
@@ -70,7 +70,7 @@ class Comparison:
 
     data: Data | None  # the real data, if it is at hand
     hub: bool  # ask the Hub whether its models are the same
-    thorough: bool  # probe even if the code is as it was, and ask all that a replay would
+    thorough: bool  # it is `sentlab check`, which also asks all that a replay would
     parameters: Mapping[str, Any]
 
     def __post_init__(self) -> None:
@@ -82,7 +82,10 @@ class Comparison:
             return NO_DESIGN
         if other := self.other_data(recorded):
             return other
-        if was.code == today.setup.code and not (self.thorough and was.probe):
+        by_limits = self.thorough or not self.data
+        if by_limits and (other := was.other_parameters(self.parameters)):
+            return other
+        if was.code == today.setup.code and not self._probes_anyway(was):
             return self.other_models(was, today)
         if any(today.setup.stand_ins) or not was.probe:
             return "its code has changed, and it has no probe"
@@ -92,9 +95,15 @@ class Comparison:
         other = self.other_models(was, today) or was.other_recipe(now) or was.other_probe(now)
         if self.data:
             other = other or was.other_rows(now)
-        if self.thorough or not self.data:
-            other = was.other_limits(now, self.parameters) or other
+        if by_limits:
+            other = was.other_limits(now) or other
         return other
+
+    def _probes_anyway(self, was: Design) -> bool:
+        """Though the code is as it was. With data, a check takes nothing on trust."""
+        return (
+            self.thorough and bool(was.probe) and (bool(self.data) or was.libraries != provenance.versions())
+        )
 
     def other_data(self, recorded: Recorded) -> str:
         if self.data is None:

@@ -14,6 +14,7 @@ from lib.errors import InputError
 from sentlab.cache import models
 from sentlab.cache.fingerprint import Digest, Unkeyable
 from sentlab.cache.stages import Stages
+from sentlab.core import provenance
 from sentlab.data.source import Data
 from sentlab.trials.design import Design, limits
 from sentlab.trials.probe import Probe, Rehearsal
@@ -99,15 +100,13 @@ class Today:
 
     def without_data(self, lacking: Collection[str]) -> Design:
         if (key := frozenset(lacking)) not in self._probed:
-            design = self._probed[key] = Design(self.setup.code, lacking=sorted(lacking))
+            design = self._probed[key] = Design(self.setup.code, provenance.versions(), sorted(lacking))
             design.numbers, design.parameters = limits(
                 self.setup.function, self.setup.settings, self.parameters
             )
             try:
                 probe = self.bench.probe(self.setup, lacking)
-            except (
-                Exception
-            ) as error:  # a reader's function may fail in any way, and says so in the real trial
+            except Exception as error:  # a reader's function may fail in any way; the real trial says how
                 self.failure = f"{type(error).__name__}: {error}"
             else:
                 design.recipe, design.probe, design.probe_inputs = probe.recipe, probe.trace, probe.inputs

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from lib.engine.manifest import RESULT, manifest
 from lib.errors import InputError
@@ -64,6 +65,7 @@ def _advice_for_notebook() -> Iterator[None]:
 
 def _read(run: LessonRun) -> tuple[Options, Audit, Split]:
     size = run.size
+    reading: dict[str, Any] = {name: getattr(size, name) or None for name in READING}
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(size.pairs).expanduser() if size.pairs else Path(scratch, "example.csv")
         if not size.pairs and size.save_to:
@@ -75,7 +77,7 @@ def _read(run: LessonRun) -> tuple[Options, Audit, Split]:
             model=size.model,
             teacher=size.teacher if run.wants("silver") else None,
             train_on_all=size.train_on_all,
-            **{name: getattr(size, name) or None for name in READING},
+            **reading,
         )
         [found] = audit_files(options)
     return options, found, split_pairs(options, [found])
