@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from lib import InputError
+from lib.engine.training import Recipe
 from sentlab.data.source import Data
 from sentlab.data.splits import disjoint_split, sentences
 from sentlab.studies.augsbert.tasks import (
@@ -14,7 +15,9 @@ from sentlab.studies.augsbert.tasks import (
     typed_questions,
 )
 from sentlab.studies.sbert.claims import STS_SETS
-from sentlab.studies.sbert.tasks import nli_pairs, typed_pairs
+from sentlab.studies.sbert.study import typed_pairs
+from sentlab.studies.sbert.tasks import Inference
+from sentlab.trials.trial import Trial
 
 
 def assert_apart(*sides):
@@ -92,7 +95,8 @@ def test_nli_training_pairs_are_short_and_free_of_sts_sentences(tmp_path):
         save(path, [(f"In {path}.", "Other.", 1.0)], ["sentence1", "sentence2", "score"])
     premises = ["in sts14/default/test.", "In stsb/default/validation.", "Far too many words here", "Kept."]
     save("all_nli/pair-class/train", [(p, "Yes.", 0) for p in premises], ["premise", "hypothesis", "label"])
-    assert nli_pairs(Data(str(tmp_path)), count=0, longest=4).text_a.tolist() == ["Kept."]
+    nli = Inference(pairs=0, longest=4, recipe=Recipe())
+    assert nli.examples(Trial(0, Data(str(tmp_path)))) == [("Kept.", "Yes.", 0)]
 
 
 @pytest.mark.parametrize("line", ["a | b", "a | b | 5", "a | b | high", " | b | 1", "a | b | c | 1"])
