@@ -98,9 +98,9 @@ HARMFUL = {
         "04", "gold", "the losses of student", Edit("04", "sbert.Regression(bi)", "sbert.Classification(bi)")
     ),
     "no warm-up in the schedule": Harm(
-        "04",
-        "teachers",
-        "the schedule of teacher",
+        "09",
+        "answers",
+        "the schedule of training",
         Edit(TRAINING, "warm = math.ceil(self.warmup * total)", "warm = 0"),
     ),
     "the noise's rate, in LASER": Harm(
