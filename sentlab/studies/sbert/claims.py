@@ -49,6 +49,7 @@ SBERT_TABLE_1 = {
 }
 SBERT_TABLE_2 = {"untrained": 46.35, "bi-encoder": 84.67, "cross-encoder": 84.30, "NLI, then STSb": 85.35}
 SBERT_TABLE_3 = {"TF-IDF": 42.95, "bi-encoder": 50.65, "cross-encoder": 57.23}  # AFS, cross-topic, Spearman
+SBERT_TABLE_3_IN_TOPIC = {"bi-encoder": 74.13, "cross-encoder": 74.84}  # its 10-fold rows
 SBERT_TABLE_4 = {"triplet": 80.42}
 SBERT_TABLE_5 = {
     name: dict(zip(("MR", "CR", "SUBJ", "MPQA", "SST", "TREC", "MRPC"), scores, strict=True))

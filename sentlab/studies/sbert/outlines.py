@@ -52,7 +52,7 @@ OBJECTIVES = Outline(
         "nli_pooling": ["stsb baselines", "features", "nli pooling"],
         "triplet": ["triplet baselines", "triplet"],
         "transfer": ["transfer baselines", "transfer"],
-        "arguments": ["argument baselines", "arguments"],
+        "arguments": ["argument baselines", "arguments", "in-topic baselines", "in-topic"],
     },
 )
 LESSONS = {"01_sbert_embeddings": EMBEDDINGS, "02_sbert_objectives": OBJECTIVES}

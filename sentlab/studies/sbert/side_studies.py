@@ -58,13 +58,18 @@ def roberta(run: LessonRun, baselines: Results, nli: Results, untuned: Results, 
     run.discuss("RoBERTa")
 
 
-def new_topic(run: LessonRun, baselines: Results, trained: Results) -> None:
-    found = baselines | trained
-    estimates = {arm: found[arm].estimate() for arm in found}
-    unit, label = f"{plots.SPEARMAN}, mean over held-out topics", "the paper (on its own corpus)"
-    figure = plots.scores(estimates, "Arguments on an unseen topic", unit, claims.SBERT_TABLE_3, label)
-    run.figure("arguments", figure, f"{len(found.sets('TF-IDF'))} topics of BWS, {depth(run)}.")
-    run.log("arguments", {arm: found[arm].score for arm in found})
-    lead = found["cross-encoder"] - found["bi-encoder"]
-    show.say(f"The cross-encoder's lead over the bi-encoder is {lead}.")
+def table_3(run: LessonRun, on_seen: Results, seen: Results, on_new: Results, new: Results) -> None:
+    """Each kind of split, with its baselines and its trained arms."""
+    splits = {
+        "in-topic": ("on topics that training saw", on_seen | seen, claims.SBERT_TABLE_3_IN_TOPIC),
+        "arguments": ("on a new topic", on_new | new, claims.SBERT_TABLE_3),
+    }
+    unit, label = f"{plots.SPEARMAN}, mean over the folds", "the paper (on its own corpus)"
+    for name, (where, found, paper) in splits.items():
+        estimates = {arm: found[arm].estimate() for arm in found}
+        figure = plots.scores(estimates, f"Arguments {where}", unit, paper, label)
+        run.figure(name, figure, f"{len(found.sets('TF-IDF'))} topics of BWS, {depth(run)}.")
+        run.log(name, {arm: found[arm].score for arm in found})
+        ours, theirs = (x["cross-encoder"] - x["bi-encoder"] for x in (found, paper))
+        show.say(f"The cross-encoder's lead {where} is **{ours}**, and the paper's is {theirs:.1f}.")
     run.discuss("arguments")

@@ -56,7 +56,8 @@ def tasks(size: SimpleNamespace) -> SimpleNamespace:
         sts=Similarity(tuple(claims.STS_SETS), size.test_pairs, size.dev_pairs, objectives.WATCHED),
         triplets=Triplets(size.triplets, recipe),
         transfer=Transfer(size.probe_texts),
-        arguments=Arguments(size.topics, on_scores),
+        cross_topic=Arguments(size.topics, on_scores, new_topic=True),
+        in_topic=Arguments(size.topics, on_scores, new_topic=False),
     )
 
 

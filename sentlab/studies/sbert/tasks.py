@@ -12,12 +12,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.model_selection import StratifiedGroupKFold
 
 from lib.engine.encoder import SentenceEncoder
 from lib.engine.training import Recipe
 from sentlab.data.catalogue import MissingData
 from sentlab.data.source import Data, rows, subset
-from sentlab.data.splits import cross_topic, sentences, without
+from sentlab.data.splits import cross_topic, groups_of, sentences, without
 from sentlab.evaluation.probes import majority_hits, probe_features, probe_hits
 from sentlab.evaluation.similarity import (
     Scorer,
@@ -165,6 +166,15 @@ class Transfer:
             trial.score(name, hits)
 
 
+def _deal(pairs: pd.DataFrame, folds: int) -> np.ndarray:
+    """Each pair's fold. A topic is spread over them, but pairs that share a sentence stay together."""
+    fold = np.empty(len(pairs), int)
+    splitter = StratifiedGroupKFold(folds)
+    for number, (_, held_out) in enumerate(splitter.split(pairs, pairs.topic, groups_of(pairs))):
+        fold[held_out] = number
+    return fold
+
+
 @dataclass
 class Fold:
     name: str
@@ -181,11 +191,14 @@ class Arguments:
 
     topics: int
     recipe: Recipe
+    new_topic: bool  # whether a fold is tested on a topic that its training has not seen
 
     def folds(self, trial: Trial) -> Iterator[Fold]:
-        """Each topic is held out in turn."""
+        """Either way there is a fold for each topic, so both train on about as many pairs."""
         pairs = trial.data.pairs("bws", "train")
         pairs = pairs[pairs.topic.isin(sorted(set(pairs.topic))[: max(2, self.topics)])]
+        if not self.new_topic:
+            pairs = pairs.assign(topic=_deal(pairs, pairs.topic.nunique()))
         for number, (_, seen, unseen) in enumerate(cross_topic(pairs), 1):
             yield Fold(f"fold {number}", rows(seen), unseen)
 
