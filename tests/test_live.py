@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import nbformat
@@ -93,9 +94,9 @@ class Lab:
         return ["<picture>" if "image/png" in data else text]
 
 
-@pytest.fixture(scope="module")
-def kernel(tmp_path_factory):
-    root, manager = tmp_path_factory.mktemp("lab"), OwnKernel()
+@contextmanager
+def new_kernel(root):
+    manager = OwnKernel()
     environment = {name: value for name, value in os.environ.items() if not name.startswith("SENTLAB_")}
     environment |= {"SENTLAB_CACHE": str(root / "cache"), "SENTLAB_DEVICE": "cpu", "HF_HUB_OFFLINE": "1"}
     environment.pop("MPLBACKEND", None)
@@ -108,6 +109,12 @@ def kernel(tmp_path_factory):
     finally:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
+
+
+@pytest.fixture(scope="module")
+def kernel(tmp_path_factory):
+    with new_kernel(tmp_path_factory.mktemp("lab")) as started:
+        yield started
 
 
 @pytest.fixture
@@ -244,8 +251,12 @@ def verdicts(outputs):
     return [line for line in outputs if re.match(r"\*\*S\d: ", line)]
 
 
+def test_a_kernel_that_has_imported_nothing_names_the_set_up(tmp_path):
+    with new_kernel(tmp_path) as lab:
+        assert lab.run(cell("02", '"S4"')) == ["Run the cells under “Set-up” first."]
+
+
 def test_a_cell_that_is_run_too_early_names_the_one_to_run_first(lab):
-    assert lab.run(cell("02", '"S4"')) == ["Run the cells under “Set-up” first."]
     assert lab.run(cell("01", "study.start(")) == ["Run the cell of parameters above this one first."]
     set_up(lab, "01")
     (line,) = lab.run(cell("01", "unit = vectors"))

@@ -1,7 +1,7 @@
 """An IPython extension: a lesson's cell that is run too early says which cell to run first.
 
-It must work before the lesson has imported anything, so an install adds startup/sentlab.py to the
-environment's IPython. It changes only how a NameError is shown, and only in a lesson's cells.
+It must work before the lesson has imported anything, so an install adds startup/sentlab_guide.py to
+the environment's IPython. It changes only how a NameError is shown, and only in a lesson's cells.
 """
 
 import ast
