@@ -154,4 +154,5 @@ def improve(run: LessonRun) -> None:
         rivals.save(result)
     _show(run, result)
     where = show.literal(rivals.folder.name if rivals.folder.is_absolute() else rivals.folder.as_posix())
-    show.say(f"The model is saved in **{where}/model**, and its report is {where}/report.html.")
+    which = "The trained model" if result.verdict.improved else "Your model, unchanged,"
+    show.say(f"{which} is saved in **{where}/model**, and the report is {where}/report.html.")
