@@ -3,7 +3,13 @@
 from statistics import fmean
 
 from sentlab.studies.metrics import Lessons, Table, cell, signed, under
-from sentlab.studies.sbert.claims import SBERT_TABLE_1, SBERT_TABLE_2, STS_SETS
+from sentlab.studies.sbert.claims import (
+    SBERT_TABLE_1,
+    SBERT_TABLE_2,
+    SBERT_TABLE_6,
+    SBERT_TABLE_6_NLI,
+    STS_SETS,
+)
 
 
 def similarity(lessons: Lessons) -> Table:
@@ -23,5 +29,19 @@ def supervised(lessons: Lessons) -> Table:
     return ("model", "STSb test, ours", "the paper's"), rows
 
 
+def ablations(lessons: Lessons) -> Table:
+    metrics, rows = lessons["02"], []
+    for name, published in SBERT_TABLE_6_NLI.items():
+        rows.append(("NLI", f"{name} pooling", signed(metrics[f"nli pooling/{name}"]), signed(published)))
+    for name, published in SBERT_TABLE_6.items():
+        if name in SBERT_TABLE_6_NLI:
+            rows.append(("STSb", f"{name} pooling", signed(metrics[f"pooling/{name}"]), signed(published)))
+        else:
+            rows.append(("NLI", f"({name})", signed(metrics[f"features/{name}"]), signed(published)))
+    return ("trained on", "with", "STSb test, ours", "STSb dev, the paper's"), sorted(
+        rows, key=lambda row: row[0]
+    )
+
+
 LESSONS = "01", "02"
-TABLES = {"similarity": similarity, "supervised": supervised}
+TABLES = {"similarity": similarity, "supervised": supervised, "ablations": ablations}
