@@ -107,8 +107,12 @@ def test_evidence_is_numbers_with_their_origin(recorded):
 
 
 def test_a_training_that_trials_share_costs_the_run_only_once(recorded):
-    sharing = [{"seconds": 70, "trainings": {"teacher": 60, own: 5}, "hardware": {"jobs": 2}} for own in "ab"]
+    side_by_side, alone = {"jobs": 2, "threads": 1}, {"jobs": 1, "threads": 1}
+    sharing = [
+        {"seconds": 70, "trainings": {"teacher": 60, own: 5}, "hardware": side_by_side} for own in "ab"
+    ]
     assert seconds_of(sharing) == (70 + 10) / 2
+    assert seconds_of([{"seconds": 5, "hardware": alone}, *sharing]) == 5 + 70 + 10
     kept = [evidence.read(path).facts for path in recorded[0].glob("**/evidence/*/*/*.parquet")]
     assert len({key for facts in kept for key in facts["trainings"]}) == len(kept) == 6
 

@@ -14,12 +14,17 @@ from sentlab.lesson.claims import in_words
 
 
 def seconds_of(trials: list[dict[str, Any]]) -> float:
-    """A trial's cost includes every model that it needs. Together, they train a shared one only once."""
+    """On as many cores as the first trial's run had, which is the machine that the record names.
+
+    A trial's cost includes every model that it needs. Together, they train a shared one only once.
+    """
     total, trained = 0.0, set[str]()
     for facts in trials:
         own = facts.get("trainings", {})
         shared = sum(seconds for key, seconds in own.items() if key in trained)
-        total += max(0, facts["seconds"] - shared) / facts["hardware"]["jobs"]
+        first = trials[0]["hardware"]
+        share = facts["hardware"]["threads"] / (first["threads"] * first["jobs"])
+        total += max(0, facts["seconds"] - shared) * share
         trained |= set(own)
     return total
 
