@@ -70,6 +70,7 @@ def table_3(run: LessonRun, on_seen: Results, seen: Results, on_new: Results, ne
         figure = plots.scores(estimates, f"Arguments {where}", unit, paper, label)
         run.figure(name, figure, f"{len(found.sets('TF-IDF'))} topics of BWS, {depth(run)}.")
         run.log(name, {arm: found[arm].score for arm in found})
-        ours, theirs = (x["cross-encoder"] - x["bi-encoder"] for x in (found, paper))
+        ours = found["cross-encoder"] - found["bi-encoder"]
+        theirs = paper["cross-encoder"] - paper["bi-encoder"]
         show.say(f"The cross-encoder's lead {where} is **{ours}**, and the paper's is {theirs:.1f}.")
     run.discuss("arguments")
