@@ -13,7 +13,16 @@ from sentlab.core.kinds import one_of
 from sentlab.data import phrasebook, splits
 from sentlab.data.catalogue import MissingData
 from sentlab.data.languages import TATOEBA, short_code
-from sentlab.data.models import BERT, MINILM, MS_MARCO, MULTILINGUAL_BERT, MULTILINGUAL_MINILM, ROBERTA, TINY
+from sentlab.data.models import (
+    BERT,
+    LABSE,
+    MINILM,
+    MS_MARCO,
+    MULTILINGUAL_BERT,
+    MULTILINGUAL_MINILM,
+    ROBERTA,
+    TINY,
+)
 from sentlab.data.sample import EXAMPLES
 from sentlab.data.source import Data, rows, subset
 from sentlab.data.splits import cross_topic, groups_of, sentences, without
@@ -63,6 +72,7 @@ __all__ = [
     # Models and training
     "autocast",
     "BERT",
+    "LABSE",
     "load_cross_encoder",
     "locate",
     "MINILM",

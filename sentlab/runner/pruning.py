@@ -12,7 +12,12 @@ from sentlab.core.places import cache_folder
 from sentlab.report.markdown import table
 
 KINDS = {".safetensors": "trained models", ".npz": "scores and vectors", ".npy": "arrays on disk"}
-FOLDERS = {"stages": "leftovers", "states": "states of frozen layers", "models": "offline stand-ins"}
+FOLDERS = {
+    "stages": "leftovers",
+    "states": "states of frozen layers",
+    "vectors": "vectors of evaluated models",
+    "models": "offline stand-ins",
+}
 KEY = re.compile(r"\.?((?:once-)?[0-9a-f]{32})(\..*)?")  # all else in the folder is not ours to delete
 DAY = 86_400
 

@@ -1,12 +1,12 @@
 """The models and data of notebooks 01 and 02."""
 
 from sentlab.data.catalogue import Split, splits_of
-from sentlab.data.models import BERT, MINILM, ROBERTA, TINY
+from sentlab.data.models import BERT, MINILM, ROBERTA, SBERT, TINY
 from sentlab.studies.sbert.claims import STS_SETS
 
 
 def models(profile: str) -> list[str]:
-    return [BERT, MINILM, ROBERTA, TINY]
+    return [BERT, MINILM, ROBERTA, SBERT, TINY]
 
 
 def splits(profile: str) -> list[Split]:

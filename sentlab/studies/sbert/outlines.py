@@ -1,7 +1,7 @@
 """The sizes of lessons 01 and 02 under quick, laptop, paper and gpu, and their sections."""
 
 from sentlab.core.outline import Outline, Size
-from sentlab.data.models import BERT, ROBERTA, TINY
+from sentlab.data.models import BERT, ROBERTA, SBERT, TINY
 
 MODEL = {
     "backbone": Size("a BERT-like model that is not yet a sentence encoder", TINY, BERT, BERT),
@@ -23,6 +23,7 @@ OBJECTIVES = Outline(
     MODEL
     | {
         "other_backbone": Size("the model that the section roberta sets beside it", TINY, ROBERTA, ROBERTA),
+        "checkpoint": Size("the published encoder that stands beside ours", TINY, SBERT, SBERT),
         "trained_layers": Size("how many layers train, from the top", 1, 2, 12, 12),
         "learning_rate": Size("at the end of the warm-up", 1e-3, 3e-4, 2e-5, 4e-5),
         "head_factor": Size("how many times faster a new classifier learns", 10.0, 10.0, 1.0, 1.0),
@@ -43,6 +44,7 @@ OBJECTIVES = Outline(
     },
     main={"nli": ["nli baselines", "nli"], "regression": REGRESSION},
     others={
+        "checkpoint": ["checkpoint", "checkpoint transfer"],
         "growth": ["stsb baselines", "nli", "depth baselines", "depth", "pairs"],
         "roberta": ["stsb baselines", "nli", "roberta baseline", "roberta"],
         "features": ["stsb baselines", "features"],

@@ -11,6 +11,7 @@ from lib.engine.training import Recipe
 from lib.errors import InputError
 from sentlab.core.profiles import REFERENCE
 from sentlab.lesson.form import LessonRun
+from sentlab.studies.ready_made import score_ready_made
 from sentlab.studies.sbert import claims, diagrams, embeddings, objectives, plots, side_studies
 from sentlab.studies.sbert.backbone import Backbone
 from sentlab.studies.sbert.outlines import LESSONS, OBJECTIVES
@@ -88,6 +89,11 @@ def baselines(run: LessonRun, name: str, task: Any, model: Backbone | None = Non
 
 def untuned(run: LessonRun, name: str, task: Any, models: Mapping[str, Backbone]) -> Results:
     return run.trials(name, score_untuned, {arm: {"task": task, "model": x} for arm, x in models.items()})
+
+
+def checkpoint(run: LessonRun, name: str, task: Any) -> Results:
+    """The authors' own weights, through our code."""
+    return run.trials(name, score_ready_made, {"checkpoint": {"task": task, "model": run.size.checkpoint}})
 
 
 def typed_pairs(lines: Iterable[str]) -> list[tuple[str, str, float]]:

@@ -1,7 +1,7 @@
 """What the Sentence-BERT experiments train on and are scored on.
 
 A task gives its `examples` and `recipe` for training, and `score`s a model. With no model, it scores its
-cheap baseline.
+cheap baseline. Those that `sentlab evaluate` runs also give the `texts` that a score will need.
 """
 
 from collections.abc import Callable, Iterator
@@ -44,13 +44,19 @@ def _predictions(model: Scorer | None, pairs: pd.DataFrame) -> np.ndarray:
 class Similarity:
     """Some of the STS test sets, and STSb's dev set. STSb's test is always whole."""
 
-    sets: tuple[str, ...]
-    test_pairs: int
-    dev_pairs: int
+    sets: tuple[str, ...] = tuple(STS_SETS)
+    test_pairs: int = 0
+    dev_pairs: int | None = None  # None leaves dev out, and 0 takes all
     watched: tuple[tuple[str, str], ...] = ()  # pairs of our own, whose cosines are logged
 
     def _dev(self, trial: Trial) -> pd.DataFrame:
         return trial.data.pairs("stsb", "validation", limit=self.dev_pairs)
+
+    def _test(self, data: Data, name: str) -> pd.DataFrame:
+        return data.pairs(STS_SETS[name], "test", limit=0 if name == "STSb" else self.test_pairs)
+
+    def texts(self, data: Data) -> list[str]:
+        return [text for name in self.sets for text in sentences(self._test(data, name))]
 
     def dev_score(self, trial: Trial, model: Scorer) -> Callable[[], float]:
         return partial(sts_score, model, self._dev(trial))
@@ -59,10 +65,11 @@ class Similarity:
         if self.watched and model is not None:
             trial.log("watched", model.score(*zip(*self.watched, strict=True)))
         for name in self.sets:
-            pairs = trial.data.pairs(STS_SETS[name], "test", limit=0 if name == "STSb" else self.test_pairs)
+            pairs = self._test(trial.data, name)
             trial.score(name, _predictions(model, pairs), pairs.label)
-        dev = self._dev(trial)
-        trial.score("STSb dev", _predictions(model, dev), dev.label, split="dev")
+        if self.dev_pairs is not None:
+            dev = self._dev(trial)
+            trial.score("STSb dev", _predictions(model, dev), dev.label, split="dev")
 
 
 @dataclass(frozen=True)
@@ -135,7 +142,7 @@ class Triplets:
 class Transfer:
     """SentEval's tasks, under a logistic regression on fixed vectors. The baseline is the majority class."""
 
-    texts: int  # from each split
+    most: int  # texts from each split
 
     def _tasks(self, data: Data) -> dict[str, tuple[pd.DataFrame, int]]:
         """Each task's rows, and how many of the first are for training: 0 where there is no official split.
@@ -144,7 +151,7 @@ class Transfer:
         """
 
         def joined(name: str, config: str, *splits: str) -> tuple[pd.DataFrame, int]:
-            parts = [data.table(name, split, config, self.texts) for split in splits]
+            parts = [data.table(name, split, config, self.most) for split in splits]
             return pd.concat(parts, ignore_index=True), sum(map(len, parts[:-1]))
 
         tasks = {}
@@ -155,6 +162,10 @@ class Transfer:
             "SST": joined("glue_single", "sst2", "train", "validation"),  # GLUE hides its test labels
             "MRPC": joined("glue_pairs", "mrpc", "train", "test"),
         }
+
+    def texts(self, data: Data) -> list[str]:
+        tables = [table.iloc[:, :-1] for table, _ in self._tasks(data).values()]
+        return [text for table in tables for text in table.to_numpy(object).ravel()]
 
     def score(self, trial: Trial, encoder: SentenceEncoder | None) -> None:
         for name, (table, train_rows) in self._tasks(trial.data).items():
