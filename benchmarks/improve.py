@@ -16,9 +16,10 @@ import numpy as np
 import pandas as pd
 
 from lib.files import write_json
+from sentlab.core import markdown
 from sentlab.core.provenance import commit, hardware, versions
 from sentlab.data.source import Data
-from sentlab.report import markdown
+from sentlab.report.blocks import replace_marked
 from sentlab.studies.your_pairs import tasks
 from sentlab.workbench.evaluators import BM25, TFIDF
 from sentlab.workbench.judging import GOLD, SILVER, TEACHER, UNTOUCHED
@@ -127,7 +128,7 @@ def main() -> None:
         for name in options.only:
             record[name] = improve(table(data, name), folder / name)
             write_json(RECORD, record)
-    markdown.replace_marked(PAGE, report(record))
+    replace_marked(PAGE, report(record))
 
 
 if __name__ == "__main__":

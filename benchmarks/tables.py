@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from sentlab.report.markdown import replace_marked, table
+from sentlab.core.markdown import table
+from sentlab.report.blocks import replace_marked
 
 RECORDS = Path(__file__).with_name("records")
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"

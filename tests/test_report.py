@@ -14,8 +14,8 @@ from scipy import stats
 from sentlab.cli.main import main
 from sentlab.core.claims import CLAIMS, PUBLISHED, paper_effects
 from sentlab.core.provenance import commit
+from sentlab.report.blocks import outdated, replace_marked
 from sentlab.report.headlines import tables
-from sentlab.report.markdown import outdated, replace_marked
 from sentlab.report.pooling import pooled
 from sentlab.report.runs import find
 from sentlab.report.scoreboard import results, tally

@@ -3,7 +3,7 @@ import runpy
 from pathlib import Path
 from types import SimpleNamespace
 
-from sentlab.report.markdown import outdated
+from sentlab.report.blocks import outdated
 
 tables = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "tables.py")))
 

@@ -36,7 +36,7 @@ def number(text: str) -> float:
         raise argparse.ArgumentTypeError(str(error).rstrip(".")) from None
 
 
-def add_prompts(command: argparse.ArgumentParser) -> None:
+def add_prompts(command: Any) -> None:
     """The flags for `lib.load`'s keywords of the same names."""
     for side, example in (("query", "query: "), ("document", "passage: ")):
         command.add_argument(

@@ -88,7 +88,7 @@ def _add_evidence(commands: Any) -> None:
         "--accept", metavar="REASON", help="keep the evidence across an edit that changes nothing"
     )
     check.set_defaults(act=_check)
-    export = commands.add_parser("export", help="write a run's scores and curves as CSV")
+    export = commands.add_parser("export", help="write a run's scores and curves, and the papers' tables")
     export.add_argument("run", type=path, metavar="RUN", help=RUN)
     export.add_argument("-o", "--output", type=path, required=True, metavar="DIR")
     export.add_argument("--items", action="store_true", help="each test item's outcome too, which is large")

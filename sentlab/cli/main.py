@@ -5,7 +5,7 @@ import sys
 
 from lib import __version__, launch
 from lib.errors import InputError, JobFailed
-from sentlab.cli import course, own_files, own_pairs
+from sentlab.cli import course, evaluate, own_files, own_pairs
 from sentlab.cli.arguments import Parser
 
 # oneDNN keeps a compiled kernel for each size of batch, and a long file would fill 400 MB with them.
@@ -17,6 +17,7 @@ def make_parser() -> Parser:
     parser.add_argument("--version", action="version", version=f"sentlab {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     course.add_commands(commands)
+    evaluate.add_command(commands)
     own_pairs.add_commands(commands)
     own_files.add_commands(commands)
     return parser
@@ -25,7 +26,7 @@ def make_parser() -> Parser:
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     # Before parsing, because under a launcher only the first process gets that far.
-    if arguments and arguments[0] in ("encode", "search", "mine", "score"):
+    if arguments and arguments[0] in ("encode", "search", "mine", "score", "evaluate"):
         for name, value in FEW_KERNELS.items():
             os.environ.setdefault(name, value)
     try:

@@ -16,18 +16,29 @@ def add_commands(commands: Any) -> None:
 
 def _add_pairs(command: argparse.ArgumentParser) -> None:
     """The file of pairs, and the flags that say how to read its texts."""
-    add = command.add_argument
-    add(
+    command.add_argument(
         "pairs",
         metavar="PAIRS",
         type=path,
         help="two texts a row, with or without a label: CSV, TSV, XLSX, JSONL, Parquet",
     )
+    add_reading(command)
+
+
+def add_reading(command: Any) -> None:
+    add = command.add_argument
     add("--text-a", metavar="C", help="the first texts or questions: a column's name, or its number from 1")
     add("--text-b", metavar="C", help="the second texts or answers")
     add("--sheet", metavar="NAME", help="of a workbook with several")
     add("--header", metavar="ROW", help=HEADER)
     add("--encoding", metavar="NAME", help=ENCODING)
+
+
+def add_labels(command: Any) -> None:
+    add = command.add_argument
+    add("--label", metavar="C", help="the labels, or none if every pair is a match")
+    add("--scale", metavar="LOW-HIGH", help="of the labels, such as 0-5")
+    add("--labels", metavar="WORD=VALUE,...", help="what label words mean, such as bad=0,good=1")
 
 
 def _add_improve(commands: Any) -> None:
@@ -40,14 +51,12 @@ def _add_improve(commands: Any) -> None:
     add = improve.add_argument
     _add_pairs(improve)
     add("--model", metavar="M", default=STUDENT, help=f"{MODEL} (default: %(default)s)")
-    add("--label", metavar="C", help="the labels, or none if every pair is a match")
+    add_labels(improve)
     add(
         "--group",
         metavar="C",
         help="pairs with one value here, such as a topic, stay on one side of the split",
     )
-    add("--scale", metavar="LOW-HIGH", help="of the labels, such as 0-5")
-    add("--labels", metavar="WORD=VALUE,...", help="what label words mean, such as bad=0,good=1")
     add("--test", metavar="FILE", type=path, help="your own test pairs, with the same columns")
     add("--unlabelled", metavar="FILE", type=path, help="more texts of your domain, for the teacher to label")
     add("--teacher", metavar="M", default=TEACHER, help="a pair scorer (default: %(default)s)")

@@ -7,7 +7,9 @@ outlines.py   LESSONS: the sizes and sections of each, which `-p` can set
 sets.py       SETS: entries for data that the catalogue lacks
 needs.py      models(profile) and splits(profile), for `sentlab fetch`
 exercises.py  EXERCISES: for each solution in notebooks/solutions, its inputs and the usual mistakes
-tables.py     LESSONS and TABLES, for the paper's page of the docs
+protocols.py  PROTOCOLS: its paper's tests of any encoder, for `sentlab evaluate`
+page.py       LESSONS, SHOWN and TABLES, for the paper's page of the docs
+published.toml  the paper's tables
 discussion/   for each lesson, its comments on the reference's results
 """
 

@@ -30,6 +30,19 @@ TATOEBA = """
     pam pes pms pol por ron rus slk slv spa sqi srp swe swg swh tam tat tel tgl tha tuk tur tzl uig ukr urd
     uzb vie war wuu xho yid yue zsm
 """.split()  # noqa: SIM905
+TWO_LETTERS = """
+    af afr  am amh  az aze  be bel  bn ben  br bre  bs bos  ca cat  cs ces  cy cym  da dan  eo epo  et est
+    eu eus  fa pes  fi fin  fo fao  fy fry  ga gle  gd gla  gl glg  he heb  hr hrv  hu hun  hy hye  ia ina
+    id ind  ie ile  io ido  is isl  jv jav  ka kat  kk kaz  km khm  ku kur  kw cor  la lat  lt lit  lv lvs
+    mk mkd  ml mal  mn mon  mr mar  ms zsm  nb nob  nl nld  nn nno  oc oci  pl pol  ro ron  sk slk  sl slv
+    sq sqi  sr srp  sv swe  ta tam  te tel  tk tuk  tl tgl  tt tat  ug uig  uk ukr  uz uzb  xh xho  yi yid
+    ch cha  no nob
+""".split()  # noqa: SIM905  (Tatoeba's other languages that have a code of two letters)
+
+
+def long_code(language: str) -> str:
+    """Tatoeba's, from either kind."""
+    return dict(zip(TWO_LETTERS[::2], TWO_LETTERS[1::2], strict=True)).get(language, tatoeba_code(language))
 
 
 def tatoeba_code(language: str) -> str:

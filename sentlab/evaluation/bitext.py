@@ -44,6 +44,7 @@ class MiningArm(Arm):
     def __init__(self, counts: np.ndarray, trained: bool = False) -> None:
         """`counts` are those of `held_out_counts`, perhaps with an axis in front for the seeds."""
         seeds = counts.reshape(-1, *counts.shape[-2:])
+        self.outcomes = seeds[0, 0] + seeds[0, 1]  # of the first seed: 0 no pair, 1 a wrong one, 2 a gold one
         joined = np.hstack(list(seeds))
         super().__init__(
             np.arange(joined.shape[1]).reshape(len(seeds), -1),

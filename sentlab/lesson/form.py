@@ -87,11 +87,11 @@ class LessonRun(Run):
         found.guards = [self.require_current]
         return found
 
-    def show(self, view: Callable[..., None], *found: Results) -> None:
-        """`view(run, *found)`, which draws or says something, unless one of the experiments was left out."""
+    def show(self, view: Callable[..., None], *found: Results, **optional: Results) -> None:
+        """Call a view, which draws or says something, unless one of the `found` experiments was left out."""
         self.require_current()
         if all(found):
-            view(self, *found)
+            view(self, *found, **optional)
 
     def claim(self, claim: str, *found: Results) -> None:
         """The claim's figure, its verdict and the comment on it, from the arms of these experiments."""

@@ -36,6 +36,8 @@ from sentlab.lesson.figures import mark_as_trial_run, picture
 from sentlab.lesson.history import ran_only_cells_of
 from sentlab.lesson.settings import Settings
 from sentlab.lesson.stopwatch import Stopwatch
+from sentlab.tables.recorded import for_record
+from sentlab.tables.table import Table
 from sentlab.trials import attempts
 from sentlab.trials.experiment import Experiments
 from sentlab.trials.results import NoEvidence, Results
@@ -86,6 +88,7 @@ class Run:
         self._models: list[str] = []
         self.real_models = True  # until `model` returns a stand-in
         self._figures: dict[str, bytes] = {}
+        self._tables: dict[str, Table] = {}
         self._experiments = Experiments(
             notebook, where, self.offline, self.replay, self._request, self.parameters, self.note
         )
@@ -243,8 +246,17 @@ class Run:
         drawn = {kind: picture(figure, kind) for kind in {"png", *self._request.figures}}
         plt.close(figure)
         self._figures |= {f"{name}.{kind}": drawn[kind] for kind in self._request.figures}
-        display(Image(drawn["png"], metadata={"alt": caption}))
+        display(Image(drawn["png"], metadata={"alt": caption, "figure": name}))
         show.say(f"*{show.literal(caption)}*")
+
+    def table(self, table: Table, folded: bool = False) -> None:
+        """One of the paper's tables. The record keeps it for the report and for `sentlab export`."""
+        if self.uses_stand_ins:
+            table.notes.append(
+                "Our rows are from a trial run with stand-ins: they are no result on any benchmark."
+            )
+        self._tables[table.key] = self._tables.get(table.key, table).merged(table)
+        show.paper_table(table, folded)
 
     def judge(
         self,
@@ -309,6 +321,7 @@ class Run:
             "metrics": self.metrics | {f"dev/{name}": round(x, 4) for name, x in self.stages.dev.items()},
             "claims": [self.claims[claim] for claim in CLAIMS if claim in self.claims],
             "effects": self._effects,
+            "tables": for_record(self._tables.values()),
             "trials": sorted(trial.file for trial in trials),
             "reused": sum(self._experiments.reused.values()),
         }

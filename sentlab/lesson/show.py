@@ -14,12 +14,16 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from IPython.display import HTML, Markdown, display
+from markupsafe import Markup
 from matplotlib.figure import Figure
 from pandas.io.formats.style import Styler
 
 from lib.engine.model import TextModel
 from lib.engine.progress import headless
 from lib.errors import InputError
+from sentlab.core.markdown import literal
+from sentlab.tables.formats import as_html
+from sentlab.tables.table import Table
 
 Picture: TypeAlias = Figure | pd.DataFrame | Styler
 DIFFERS = "Yours differs from the library's"
@@ -40,12 +44,6 @@ def tidy_warnings() -> None:
             print(text, file=sys.stderr)
 
     warnings.showwarning = show_once
-
-
-def literal(text: str) -> str:
-    """Text that Markdown will show as it is."""
-    text = html.escape(text, quote=False).replace("\\", "&#92;")  # doubled, it could open a formula
-    return re.sub(r"([`*_\[\]$|~])", r"\\\1", text)
 
 
 def bullets(lines: list[str]) -> None:
@@ -76,6 +74,13 @@ def table(frame: pd.DataFrame | Styler) -> None:
         else:
             body = frame.to_html(float_format="{:,.2f}".format, na_rep="–", border=0)
     display(HTML(f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'))  # "$5 or $6" is no equation
+
+
+def paper_table(table: Table, closed: bool = False) -> None:
+    body = as_html(table)
+    if closed:
+        body = Markup("<details><summary>{}</summary>{}</details>").format(table.title, body)
+    display(HTML(str(body)), metadata={"table": table.key})
 
 
 def folded(content: pd.DataFrame | list[str], title: str) -> None:

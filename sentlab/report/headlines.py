@@ -6,9 +6,10 @@ from types import ModuleType
 
 from sentlab.core import record
 from sentlab.core.claims import CLAIMS, PAPERS, STUDIES
+from sentlab.core.markdown import table
 from sentlab.report import scores, wording
+from sentlab.report.blocks import replace_marked
 from sentlab.report.findings import Finding
-from sentlab.report.markdown import replace_marked, table
 from sentlab.report.runs import Finished, find
 from sentlab.report.scoreboard import NOT_JUDGED, STANDINGS, Result, results, tally
 from sentlab.trials.verdicts import CONTRADICTED, INCONCLUSIVE, REPRODUCED, Condition
@@ -99,7 +100,8 @@ def tables(root: Path) -> dict[Path, dict[str, str]]:
     runs = [run for run in find([root]) if run.record["profile"] != "quick"]
     board = results([run for run in runs if run.label == "laptop"])
     records = {run.notebook[:2]: run.record for run in runs if run.label == "laptop"}
-    pages = {root / "README.md": {"results": _headlines(runs, board)}}
+    pages = {root / "README.md": {"table 1": scores.leading(records), "results": _headlines(runs, board)}}
+    pages[root / "docs" / "tables.md"] = {"coverage": scores.coverage(records)}
     for folder, study in STUDIES.items():
         verdicts = _verdicts(list(study.CLAIMS), board)
         pages[root / "docs" / f"{folder}.md"] = {"verdicts": verdicts, **scores.blocks(folder, records)}

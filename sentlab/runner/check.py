@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from lib.errors import InputError
-from sentlab.core import reference
+from sentlab.core import markdown, reference
 from sentlab.core.kinds import one_of
 from sentlab.core.notebooks import find
 from sentlab.core.places import cache_folder
 from sentlab.core.profiles import NOT_THE_DESIGN, REFERENCE
 from sentlab.core.request import Request
 from sentlab.data import location
-from sentlab.report import markdown
+from sentlab.report.blocks import outdated
 from sentlab.report.headlines import tables
 from sentlab.runner import jobs, stored
 from sentlab.runner.execution import run_one
@@ -112,7 +112,7 @@ def checkout(names: Sequence[str], data: str | None, accept: str = "") -> Iterat
 
 
 def _docs(root: Path) -> Finding:
-    pages = [page for page, blocks in tables(root).items() if markdown.outdated(page, blocks)]
+    pages = [page for page, blocks in tables(root).items() if outdated(page, blocks)]
     if not pages:
         return Finding("docs", "tables", OK, "as the records give them")
     names = ", ".join(page.relative_to(root).as_posix() for page in pages)

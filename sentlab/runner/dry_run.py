@@ -6,10 +6,10 @@ from typing import Any
 from huggingface_hub import try_to_load_from_cache
 
 from sentlab.core import reference
+from sentlab.core.markdown import table
 from sentlab.core.profiles import REFERENCE
 from sentlab.core.request import Request
 from sentlab.data.models import DOWNLOAD_MB, MINILM, TINY
-from sentlab.report.markdown import table
 from sentlab.runner.plan import Job
 from sentlab.runner.survey import survey
 

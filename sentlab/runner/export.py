@@ -10,6 +10,8 @@ from lib.errors import InputError
 from sentlab.core.destination import require_replaceable
 from sentlab.readers.formulas import guard
 from sentlab.runner import stored
+from sentlab.tables import formats
+from sentlab.tables.recorded import in_records
 from sentlab.trials import evidence
 from sentlab.trials.results import scores_of
 
@@ -44,12 +46,20 @@ def run(folder: Path, out: Path, with_items: bool = False) -> int:
         tables["items"] = items[[*WHO, "set", "item", "value", "gold", "group"]]
     tables["series"] = _rows(trials, items=False)[[*WHO, "kind", "name", "position", "value"]]
 
+    papers = in_records(stored.records(folder).values())
+
     def write(root: Path) -> None:
         for name, table in tables.items():
             _write(table, root / f"{name}.csv")
+        for filled in papers.values():
+            formats.write(filled, root / "tables")
 
     save_folder(out, write, kind=KIND)
     print(f"Wrote to {out}: " + ", ".join(f"{name}.csv ({len(t):,} rows)" for name, t in tables.items()))
+    if papers:
+        print(f"The papers' tables are in {out / 'tables'}, as CSV, LaTeX and Markdown: {', '.join(papers)}.")
+    else:
+        print("Its records hold none of the papers' tables. Run its lessons again to get them.")
     if without := [name for name, result in stored.records(folder).items() if not result.get("trials")]:
         print(f"No evidence yet: {', '.join(without)}.")
     return 0

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lib.errors import InputError
+from sentlab.core.markdown import table
 from sentlab.core.places import cache_folder
-from sentlab.report.markdown import table
 
 KINDS = {".safetensors": "trained models", ".npz": "scores and vectors", ".npy": "arrays on disk"}
 FOLDERS = {

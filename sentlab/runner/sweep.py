@@ -9,10 +9,10 @@ import pandas as pd
 from lib.errors import InputError
 from lib.files import write_bytes
 from sentlab.core import record
+from sentlab.core.markdown import table
 from sentlab.core.request import Request
 from sentlab.data import location
 from sentlab.readers.formulas import guard
-from sentlab.report.markdown import table
 from sentlab.runner import stored
 from sentlab.runner.execution import require_writable, run_one
 from sentlab.runner.plan import Job

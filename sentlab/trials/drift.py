@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 from scipy.stats import t
 
+from sentlab.tables.recorded import in_records
 from sentlab.trials.evidence import Evidence
 from sentlab.trials.results import scores_of
 from sentlab.trials.verdicts import CONTRADICTED, REPRODUCED
@@ -37,10 +38,25 @@ def _close(a: float, b: float, slack: float = 0) -> bool:
     return math.isclose(a, b, rel_tol=1e-4, abs_tol=2e-3 + slack)
 
 
+def _cells(record: Record) -> dict[str, float]:
+    return {
+        f"{key}, {row.label}, {column}": cell.value
+        for key, table in in_records([record]).items()
+        for row in table.rows
+        for column, cell in row.cells.items()
+        if cell.value is not None
+    }
+
+
 def replayed(new: Record, old: Record) -> Iterator[str]:
     """How a replay differs from the record of the run that made its evidence."""
     for name in old["metrics"] | new["metrics"]:
         was, now = (record["metrics"].get(name) for record in (old, new))
+        if was is None or now is None or not _close(was, now):
+            yield f"{name} is {now}, recorded as {was}"
+    cells = [_cells(record) for record in (old, new)]
+    for name in cells[0] | cells[1] if "tables" in old else ():
+        was, now = (some.get(name) for some in cells)
         if was is None or now is None or not _close(was, now):
             yield f"{name} is {now}, recorded as {was}"
     claims = [{claim["id"]: claim for claim in record["claims"]} for record in (old, new)]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lib.errors import InputError
 from sentlab.evaluation.binary import average_precision, partial_auc
-from sentlab.evaluation.intervals import Arm, Suite, ThresholdArm
+from sentlab.evaluation.intervals import Arm, Estimate, Suite, ThresholdArm
 from sentlab.evaluation.similarity import spearman
 from sentlab.trials.evidence import CURVE, ITEM, LOSS, SECONDS, VALUE, Evidence
 
@@ -110,6 +110,10 @@ class Results(Mapping[str, Arm]):
     def sets(self, arm: str, split: str = "test") -> list[str]:
         return [name for name, about in self._of(arm)[0].facts["sets"].items() if about["split"] == split]
 
+    def data(self, arm: str) -> dict[str, dict[str, Any]]:
+        """What its trials read, by label."""
+        return dict(self._of(arm)[0].facts["data"])
+
     def used(self, name: str) -> bool:
         """Whether any trial read the data set of this name."""
         labels = (label for some in self.trials.values() for trial in some for label in trial.facts["data"])
@@ -118,6 +122,13 @@ class Results(Mapping[str, Arm]):
     def on(self, name: str) -> dict[str, Arm]:
         """Every arm on one set."""
         return {arm: self[arm, name] for arm in self}
+
+    def estimates(self) -> dict[str, Estimate]:
+        return {arm: self[arm].estimate() for arm in self}
+
+    def means(self) -> dict[str, float]:
+        """Each arm's score, as the mean over its seeds."""
+        return {arm: self[arm].score for arm in self}
 
     @property
     def scores(self) -> pd.DataFrame:

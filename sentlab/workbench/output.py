@@ -52,16 +52,21 @@ def _check_format(path: Path) -> None:
         )
 
 
+def check_folder(path: Path) -> None:
+    """The same for a folder that is replaced whole."""
+    if path.resolve() == Path.cwd():
+        raise InputError("The results can't replace the current folder. Name a folder inside it.")
+    _check_writable(path)
+
+
 def check_result(path: Path, overwrite: bool) -> None:
     """The same for a folder of results, which may replace only an earlier one."""
-    if path.resolve() == Path.cwd():
-        raise InputError("The results can't replace the current folder. Name a folder inside it with --out.")
+    check_folder(path)
     if path.is_file() or (path.is_dir() and any(path.iterdir())):
         if path.is_file() or manifest(path).get("kind") != RESULT:
             raise InputError(f"{path} holds something else. Name a new or empty folder with --out.")
         if not overwrite:
             raise InputError(f"{path} holds an earlier result. Name another --out, or pass --overwrite.")
-    _check_writable(path)
 
 
 def _check_writable(path: Path) -> None:

@@ -2,6 +2,8 @@
 
 from statistics import fmean
 
+from sentlab.tables.published import published
+
 PAPER, FIRST_NOTEBOOK = "Augmented SBERT", 3
 CLAIMS = {
     "A1": "Given little gold data, a cross-encoder scores above a bi-encoder",
@@ -31,23 +33,14 @@ PUBLISHED = {  # for the scoreboard, each at the paper's own scale
     "A11": UNCHECKED,
 }
 
-# Thakur et al. (2021), Table 5, from readers' transcriptions that we could not check against the paper.
-AUGSBERT_TABLE_5 = {
-    task: dict(
-        zip(
-            ("gold only", "random", "KDE", "BM25", "semantic", "BM25 + semantic", "teacher"),
-            scores,
-            strict=False,
-        )
-    )
-    for task, scores in {
-        "spanish": (72.07, 62.05, 74.67, 75.08, 74.99, 76.24, 77.74),
-        "bws-cross-topic": (60.54, 59.95, 61.49, 61.48, 61.05, 59.41),
-        "bws-in-topic": (63.77, 64.54, 69.76, 68.63, 68.06, 63.30),
-        "quora": (74.66, 73.42, 79.31, 79.01, 77.20, 72.45, 81.23),
-        "mrpc": (84.39, 82.28, 84.33, 85.46, 82.42, 82.68),
-    }.items()
+COLUMNS = {  # of its Table 5, by our tasks' names
+    "spanish": "Spanish STS",
+    "bws-cross-topic": "BWS cross-topic",
+    "bws-in-topic": "BWS in-topic",
+    "quora": "Quora",
+    "mrpc": "MRPC",
 }
+AUGSBERT_TABLE_5 = {task: published("augsbert", "5").column(column) for task, column in COLUMNS.items()}
 
 
 _RIVALS = {

@@ -1,46 +1,54 @@
-"""The tables of scores on Augmented SBERT's page of the docs."""
+"""The paper's tables, with our rows."""
 
-from functools import partial
+from collections.abc import Mapping, Sequence
 
-from sentlab.studies.augsbert.tasks import TITLES, USUAL
-from sentlab.studies.metrics import Lessons, Table, cell, parents, signed, under
+import numpy as np
 
-SAMPLERS = ("random", "KDE", "BM25", "semantic", "BM25 + semantic")
+from sentlab.evaluation.intervals import Arm, ThresholdArm
+from sentlab.lesson.run import Run
+from sentlab.studies.augsbert.claims import COLUMNS
+from sentlab.tables.published import published
+from sentlab.trials.results import Results
 
-
-def samplers(lessons: Lessons) -> Table:
-    metrics, rows = lessons["03"], []
-    for arm in SAMPLERS:
-        scored, kept = metrics[f"silver/{arm}/scored"], metrics[f"silver/{arm}/kept"]
-        gain = metrics[f"test/{arm}"] - metrics["test/gold only"]
-        rows.append((arm, f"{scored:,.0f}", f"{kept:,.0f}", signed(gain)))
-    return ("sampler", "pairs that the teacher scores", "pairs kept", "gain over gold only"), rows
+STAND_INS = {"Spanish STS": "Machine-translated STSb stands in for the training and dev pairs."}
 
 
-def tasks(lessons: Lessons) -> Table:
-    metrics = lessons["03"]
-    sizes = under(metrics, "test_pairs/")
-    rows = [["test pairs", *(f"{sizes[task]:,.0f}" for task in USUAL), ""]]
-    for arm in ("TF-IDF", "teacher", "gold only", *SAMPLERS):
-        scores = [*(metrics[f"test/{task}/{arm}"] for task in USUAL), metrics[f"test/{arm}"]]
-        rows.append([f"gold + {arm}" if arm in SAMPLERS else arm, *map(signed, scores)])
-    return ("model", *(TITLES[task] for task in USUAL), "mean"), rows
+def _by_papers_metric(found: Results, task: str) -> Arm:
+    """For yes/no labels that is F1, at a threshold chosen on dev."""
+    test = found[task]
+    if task not in ("quora", "mrpc"):
+        return test
+    dev, gold = found[task, f"{task} dev"], np.asarray(test.gold)
+    return ThresholdArm(
+        test.runs, gold, dev.runs, np.asarray(dev.gold), trained=test.trained, groups=test.groups
+    )
 
 
-def routes(lessons: Lessons, metric: str) -> Table:
-    scores = under(lessons["04"], f"{metric}/")
-    arms = "TF-IDF", "teacher", "source only", "adapted", "in-domain"
-    rows = [
-        (route.replace("/", " to "), *(cell(scores, f"{route}/{arm}") for arm in arms))
-        for route in parents(scores)
-    ]
-    return ("source to target", *arms), rows
+def table_5(run: Run, found: Mapping[str, Results], scale: str) -> None:
+    """`found` has each model's results, with an arm for each task."""
+    table = published("augsbert", "5")
+    for name, results in found.items():
+        scores = {COLUMNS.get(task, "STSb"): _by_papers_metric(results, task) for task in results}
+        caveats = {column: note for column, note in STAND_INS.items() if column in scores}
+        table.add(name, scores, note=f"{scale}.", caveats=caveats)
+    run.table(table)
 
 
-LESSONS = "03", "04"
-TABLES = {
-    "samplers": samplers,
-    "tasks": tasks,
-    "routes": partial(routes, metric="average_precision"),
-    "auc": partial(routes, metric="partial_auc"),
-}
+def densities(
+    run: Run, gold: Mapping[str, np.ndarray], silver: Mapping[str, Mapping[str, Sequence[np.ndarray]]]
+) -> None:
+    """By task, and `silver` then by sampler and seed."""
+    table = published("augsbert", "densities")
+    for task, labels in gold.items():
+        for name, scores in ({"gold": [labels]} | dict(silver[task])).items():
+            if len(pooled := np.concatenate(scores)):
+                shares = 100 * np.histogram(pooled, len(table.columns), (0, 1))[0] / len(pooled)
+                table.add(f"{task}, {name}", dict(zip(table.columns, shares.tolist(), strict=True)))
+    run.table(table, folded=True)
+
+
+def domains(run: Run, by_route: Mapping[str, Mapping[str, Arm]], scale: str) -> None:
+    table = published("augsbert", "domains")
+    for route, arms in by_route.items():
+        table.add(route, arms, note=f"{scale}.")
+    run.table(table)

@@ -1,5 +1,7 @@
 """The claims of the Funnel-Transformer paper, and its own figures, which the notebooks show beside ours."""
 
+from sentlab.tables.published import published
+
 PAPER, FIRST_NOTEBOOK = "Funnel-Transformer", 7
 CLAIMS = {
     "F1": "The layouts' FLOPs and parameter ratios are as published, within 0.03",
@@ -28,28 +30,22 @@ PUBLISHED = {  # for the scoreboard, each at the paper's own scale
     "F11": "+0.6 on GLUE",
 }
 
-# Dai et al. (2020).
+# The paper's figures in the forms that the plots take.
+_COSTS, _ABLATIONS, _GLUE = (
+    published("funnel", "1-cost"),
+    published("funnel", "6").column("GLUE"),
+    published("funnel", "1-glue").column("Avg"),
+)
 FUNNEL_TABLE_1 = {  # layout -> (the flat model beside it, FLOPs and parameters as shares of that one's)
-    "B10-10-10H1024": ("L24H1024", 0.73, 1.22),
-    "B8-8-8H1024": ("L24H1024", 0.58, 1.00),
-    "B6-6-6H768": ("L12H768", 0.88, 1.39),
-    "B6-3x2-3x2H768": ("L12H768", 0.88, 1.00),
-    "B4-4-4H768": ("L12H768", 0.58, 1.00),
-    "B3-4-4H768": ("L6H768", 1.00, 1.53),
+    row.name.split()[0]: (row.name.split()[-1], *_COSTS.values(row.name).values()) for row in _COSTS.rows
 }
-FUNNEL_TABLE_11 = {"B6-6-6": 0.97, "B4-4-4": 0.67}  # fine-tuning time against L12's, on a V100 at length 128
-FUNNEL_GAPS = {  # GLUE average less B6-6-6's: Table 6, and Table 1 for the last two
-    "no separate [CLS]": -0.6,
-    "no pool-query-only": -0.5,
-    "absolute positions": -2.1,
-    "max pooling": -0.1,
-    "top-attention": -7.7,
-    "two blocks": -0.1,
-    "four blocks": -0.6,
-    "flat": -0.9,
-    "shared layers": -0.6,
+FUNNEL_TABLE_11 = published("funnel", "11").column("128 tokens")
+FUNNEL_GAPS = {  # GLUE's average less B6-6-6's
+    **{name: round(x - _ABLATIONS["baseline"], 1) for name, x in _ABLATIONS.items() if name != "baseline"},
+    "flat": round(_GLUE["L12H768"] - _GLUE["B6-6-6H768"], 1),
+    "shared layers": round(_GLUE["B6-3x2-3x2H768"] - _GLUE["B6-6-6H768"], 1),
 }
-FUNNEL_TABLE_2 = {"L12": 85.4, "B6-6-6": 86.0}  # GLUE average after ELECTRA's pretraining
+_ELECTRA = published("funnel", "2").column("GLUE")
 
 
 def _leads(*rivals: str) -> tuple[float, ...]:
@@ -67,7 +63,7 @@ EFFECTS: dict[str, tuple[float | None, ...]] = {  # the paper's own, for each of
     "F8": _leads("two blocks", "four blocks"),
     "F9": _leads("shared layers"),
     "F10": (None,),
-    "F11": (FUNNEL_TABLE_2["B6-6-6"] - FUNNEL_TABLE_2["L12"],),
+    "F11": (_ELECTRA["B6-6-6H768"] - _ELECTRA["L12H768"],),
 }
 UNITS = {"F1": "share of the flat model's", "F10": "nats"}  # where an effect is neither in points nor a ratio
 

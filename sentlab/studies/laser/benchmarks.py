@@ -105,10 +105,10 @@ def load(data: Data, note: Callable[[str], None]) -> Benchmarks:
             f"BUCC's Chinese-English sample is left out. Get it from {BUCC_SITE}, and put it under files/ "
             f"in a data folder as {', '.join(BUCC_FILES)}."
         )
-    return Benchmarks(tatoeba, xnli, topics, bucc, _news(data))
+    return Benchmarks(tatoeba, xnli, topics, bucc, news(data))
 
 
-def _news(data: Data) -> dict[str, pd.DataFrame]:
+def news(data: Data) -> dict[str, pd.DataFrame]:
     paths = data.files(*NEWS_FILES.values(), credit="WMT 2012's organisers and translators")
     lines = {language: read_lines(path) for language, path in zip(NEWS_FILES, paths, strict=False)}
     if len(set(map(len, lines.values()))) > 1:

@@ -2,6 +2,9 @@
 
 from statistics import fmean
 
+from sentlab.data.languages import short_code
+from sentlab.tables.published import published
+
 PAPER, FIRST_NOTEBOOK = "LASER", 5
 CLAIMS = {
     "L1": "The translation loss alone aligns languages better than no training, and than character n-grams",
@@ -26,39 +29,13 @@ PUBLISHED = {  # for the scoreboard, each at the paper's own scale
     "L9": "BUCC de: F1 96.2, against 76.9 for an earlier system with no margin",
 }
 
-# Artetxe & Schwenk (2019): 93 languages, 223 million pairs.
-LASER_TATOEBA = {  # Table 1: error in %, into English and out of it
-    "de": (1.0, 0.9),
-    "es": (2.1, 1.9),
-    "fr": (4.3, 4.4),
-    "it": (4.8, 4.6),
-    "pt": (4.9, 4.7),
-    "ru": (5.9, 4.9),
-    "tr": (2.6, 2.3),
-    "ar": (7.8, 8.3),
-    "zh": (5.0, 4.1),
-    "ja": (5.4, 3.9),
-    "hi": (4.8, 5.8),
-    "ur": (16.2, 20.0),
-    "sw": (39.23, 45.64),
-}
-LASER_XNLI = dict(  # Table 2
-    zip(
-        ("en", "fr", "es", "de", "el", "bg", "ru", "tr", "ar", "vi", "th", "zh", "hi", "sw", "ur"),
-        (73.9, 71.9, 72.9, 72.6, 72.8, 74.2, 72.1, 69.7, 71.4, 72.0, 69.2, 71.4, 65.5, 62.2, 61.0),
-        strict=True,
-    )
-)
-LASER_MLDOC = dict(  # Table 3
-    zip(
-        ("en", "de", "es", "fr", "it", "ja", "ru", "zh"),
-        (89.93, 84.78, 77.33, 77.95, 69.43, 60.30, 67.78, 71.93),
-        strict=True,
-    )
-)
-LASER_BUCC = {"de": 96.19, "fr": 93.91, "zh": 92.27}  # Table 4, test F1
-LASER_DEPTH = {1: 37.96, 3: 28.95, 5: 26.31}  # its ablations: Tatoeba error in %, by layers
-LASER_NLI_LOSS = {0: (73.67, 69.92), 2: (74.65, 67.75)}  # XNLI in English and elsewhere, by the loss's weight
+# The paper's figures in the forms that the plots take.
+_INTO, _OUT_OF = (published("laser", "1").values(f"LASER, {way}") for way in ("xx→en", "en→xx"))
+LASER_TATOEBA = {short_code(x): (_INTO[x], _OUT_OF[x]) for x in _INTO}  # error in %
+LASER_XNLI, LASER_MLDOC = (published("laser", number).values("LASER") for number in "23")
+LASER_BUCC = {pair[:2]: f1 for pair, f1 in published("laser", "4").values("LASER, test").items()}
+_DEPTH = published("laser", "5").column("Tatoeba error")
+_WITHOUT, _WITH = map(published("laser", "6").values, ("no NLI loss", "NLI weight 2"))
 
 EFFECTS: dict[str, tuple[float | None, ...]] = {  # the paper's own, for each of a claim's conditions
     # Where there is none, the paper does not score our rival: an untrained encoder, n-grams, the majority
@@ -66,8 +43,8 @@ EFFECTS: dict[str, tuple[float | None, ...]] = {  # the paper's own, for each of
     "L1": (None, None),
     "L2": (None, None),
     "L3": (None,),
-    "L4": (LASER_DEPTH[1] - LASER_DEPTH[3],),
-    "L5": (LASER_NLI_LOSS[2][0] - LASER_NLI_LOSS[0][0], LASER_NLI_LOSS[0][1] - LASER_NLI_LOSS[2][1]),
+    "L4": (_DEPTH["1 layer"] - _DEPTH["3 layers"],),
+    "L5": (_WITH["XNLI-en"] - _WITHOUT["XNLI-en"], _WITHOUT["XNLI-xx"] - _WITH["XNLI-xx"]),
     "L6": (None,),
     "L7": (None, None),
     "L8": (None, None),

@@ -3,7 +3,7 @@
 from sentlab.core.profiles import GPU, for_profile
 from sentlab.data import languages, parallel
 from sentlab.data.catalogue import Split, splits_of
-from sentlab.data.models import MULTILINGUAL_BERT, MULTILINGUAL_MINILM
+from sentlab.data.models import LABSE, MULTILINGUAL_BERT, MULTILINGUAL_MINILM
 from sentlab.studies.laser.benchmarks import BUCC_FILES, NEWS_FILES
 from sentlab.studies.laser.lab import SETTINGS
 from sentlab.studies.laser.study import NEWS
@@ -13,7 +13,7 @@ NOT_ON_THE_HUB = [parallel.split_for("sw"), *(("parallel_news", f"en-{x}", "trai
 
 
 def models(profile: str) -> list[str]:
-    return [MULTILINGUAL_MINILM, MULTILINGUAL_BERT]
+    return [MULTILINGUAL_MINILM, MULTILINGUAL_BERT, *([] if profile == GPU else [LABSE])]
 
 
 def _text(profile: str) -> list[Split]:

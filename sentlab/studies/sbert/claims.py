@@ -2,6 +2,9 @@
 
 from statistics import fmean
 
+from sentlab.tables.published import published
+from sentlab.tables.table import Table
+
 PAPER, FIRST_NOTEBOOK = "Sentence-BERT", 1
 CLAIMS = {
     "S1": "Untuned BERT's cosines are poor: CLS trails mean pooling, and both trail a word-level baseline",
@@ -37,41 +40,46 @@ STS_SETS = {
     "STSb": "stsb",
     "SICK-R": "sickr",
 }
-SBERT_TABLE_1 = {
-    name: dict(zip(STS_SETS, scores, strict=True))
-    for name, scores in {
-        "GloVe": (55.14, 70.66, 59.73, 68.25, 63.66, 58.02, 53.76),
-        "mean": (38.78, 57.98, 57.98, 63.15, 61.06, 46.35, 58.40),
-        "cls": (20.16, 30.01, 20.09, 36.88, 38.08, 16.50, 42.63),
-        "NLI": (70.97, 76.53, 73.19, 79.09, 74.30, 77.03, 72.91),
-        "RoBERTa, NLI": (71.54, 72.49, 70.80, 78.74, 73.69, 77.77, 74.46),
-    }.items()
+_T1, _T2, _T3, _T4, _T5, _T6, _T7 = (published("sbert", number) for number in "1234567")
+
+
+def _without_mean(table: Table, names: dict[str, str]) -> dict[str, dict[str, float]]:
+    return {ours: table.only(table.columns[:-1]).values(theirs) for ours, theirs in names.items()}
+
+
+# The same figures under our arms' names, for the plots.
+SBERT_TABLE_1 = _without_mean(
+    _T1,
+    {
+        "GloVe": "Mean GloVe",
+        "mean": "Mean BERT",
+        "cls": "BERT CLS",
+        "NLI": "SBERT-NLI-base",
+        "RoBERTa, NLI": "SRoBERTa-NLI-base",
+    },
+)
+SBERT_TABLE_2 = {
+    "untuned": SBERT_TABLE_1["mean"]["STSb"],
+    "bi-encoder": _T2.values("SBERT")["STSb, base"],
+    "cross-encoder": _T2.values("BERT cross-encoder")["STSb, base"],
+    "NLI, then STSb": _T2.values("SBERT")["NLI + STSb, base"],
 }
-SBERT_TABLE_2 = {"untrained": 46.35, "bi-encoder": 84.67, "cross-encoder": 84.30, "NLI, then STSb": 85.35}
-SBERT_TABLE_3 = {"TF-IDF": 42.95, "bi-encoder": 50.65, "cross-encoder": 57.23}  # AFS, cross-topic, Spearman
-SBERT_TABLE_3_IN_TOPIC = {"bi-encoder": 74.13, "cross-encoder": 74.84}  # its 10-fold rows
-SBERT_TABLE_4 = {"triplet": 80.42}
-SBERT_TABLE_5 = {
-    name: dict(zip(("MR", "CR", "SUBJ", "MPQA", "SST", "TREC", "MRPC"), scores, strict=True))
-    for name, scores in {
-        "untrained": (78.66, 86.25, 94.37, 88.66, 84.40, 92.8, 69.45),
-        "NLI": (83.64, 89.43, 94.39, 89.86, 88.96, 89.6, 76.00),
-    }.items()
+KINDS = {"TF-IDF": "TF-IDF", "cross-encoder": "BERT-base cross-encoder", "bi-encoder": "SBERT-base"}
+SBERT_TABLE_3 = {
+    x: {ours: _T3.values(theirs)[f"{x} ρ"] for ours, theirs in KINDS.items()}
+    for x in ("in-topic", "cross-topic")
 }
-SBERT_TABLE_6 = {  # STSb dev, not test
-    "mean": 87.44,
-    "max": 69.92,
-    "cls": 86.62,
-    "u, v": 66.04,
-    "|u-v|": 69.78,
-    "u*v": 70.54,
-    "|u-v|, u*v": 78.37,
-    "u, v, u*v": 77.44,
-    "u, v, |u-v|": 80.78,
-    "u, v, |u-v|, u*v": 80.44,
+SBERT_TABLE_4 = {"triplet": _T4.values("SBERT-base")["accuracy"]}
+SBERT_TABLE_5 = _without_mean(_T5, {"untrained": "Mean BERT", "NLI": "SBERT-NLI-base"})
+SBERT_TABLE_6_NLI, _ON_STSB = (
+    {name.removesuffix(" pooling").strip("()"): score for name, score in _T6.column(column).items()}
+    for column in _T6.columns
+)
+SBERT_TABLE_6 = SBERT_TABLE_6_NLI | _ON_STSB  # the features under NLI, and the poolings under STSb
+SBERT_TABLE_7 = {
+    "padded, any order": _T7.values("SBERT-base")["CPU"],
+    "padded, by length": _T7.values("SBERT-base, smart batching")["CPU"],
 }
-SBERT_TABLE_6_NLI = {"mean": 80.78, "max": 79.07, "cls": 79.80}  # its poolings above were trained on STSb
-SBERT_TABLE_7 = {"padded, any order": 44, "padded, by length": 83}  # sentences a second, on its CPU
 
 
 def _gain(table: dict[str, dict[str, float]], better: str, worse: str) -> float:

@@ -12,6 +12,7 @@ from sentlab.evaluation.intervals import ratio
 from sentlab.lesson import plots, show
 from sentlab.lesson.form import LessonRun
 from sentlab.studies.sbert import plots as own_plots
+from sentlab.studies.sbert import tables
 from sentlab.studies.sbert.backbone import Backbone
 from sentlab.studies.sbert.claims import SBERT_TABLE_1, SBERT_TABLE_7, STS_SETS
 from sentlab.trials.results import Results
@@ -33,16 +34,8 @@ def _scale(run: LessonRun) -> str:
     return str(Backbone(run.size.backbone, run.size.layers))
 
 
-def table_1(found: Results, published: dict[str, str]) -> None:
-    """In the paper's form. `published` gives a name to each of its rows that is wanted."""
-    rows = {arm: {name: found[arm, name].score for name in STS_SETS} for arm in found}
-    rows |= {f"the paper's {name}": SBERT_TABLE_1[row] for name, row in published.items()}
-    table = pd.DataFrame(rows).T
-    show.table(table.assign(mean=table.mean(axis=1)))
-
-
 def untuned_cosines(run: LessonRun, raw: Results) -> None:
-    table_1(raw, {"GloVe": "GloVe", "BERT, mean": "mean", "BERT, cls": "cls"})
+    tables.untuned(run, raw)
     by_set = {arm: {label: raw[arm, label] for label in STS_SETS} for arm in raw}
     for label, name in STS_SETS.items():
         run.log(f"spearman/{name}", {arm: raw[arm, label].score for arm in raw})
@@ -122,6 +115,7 @@ def smart_batching(run: LessonRun, batching: Results) -> None:
         plots.scores(rates, "Encoding speed", "sentences a second", SBERT_TABLE_7, label),
         f"Batches of {BATCH}; {_scale(run)}. The machines differ: compare ratios, not rates.",
     )
+    tables.table_7(run, batching)
     agree = "agree" if batching.logged(IN_TURNS, "same vectors")[0] else "do not agree"
     show.say(f"With and without padding, the vectors {agree} to four decimals.")
     gain = ratio(taken["padded, any order"], taken["padded, by length"])

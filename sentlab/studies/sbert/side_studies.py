@@ -2,9 +2,10 @@
 
 from sentlab.lesson import plots, show
 from sentlab.lesson.form import LessonRun
-from sentlab.studies.sbert import claims
+from sentlab.studies.sbert import claims, tables
 from sentlab.studies.sbert import plots as own_plots
-from sentlab.studies.sbert.objectives import ON_TEST, depth, nli_scale, table_2
+from sentlab.studies.sbert.objectives import ON_TEST, on_scores
+from sentlab.studies.sbert.scales import depth, nli_scale
 from sentlab.trials.results import Results
 
 
@@ -14,7 +15,7 @@ def _pairs(found: Results, arm: str) -> int:
 
 def nli_first(run: LessonRun, baselines: Results, regression: Results, two_stage: Results) -> None:
     found = baselines | regression | two_stage
-    table_2(run, found, "two-stage")
+    on_scores(run, found, "two-stage")
     gain = found["NLI, then STSb"] - found["bi-encoder"]
     show.say(f"Starting from the NLI model changes the bi-encoder's score by {gain}.")
     run.discuss("NLI first")
@@ -55,22 +56,23 @@ def roberta(run: LessonRun, baselines: Results, nli: Results, untuned: Results, 
     figure = plots.scores(estimates, "Two backbones, one recipe", ON_TEST, paper, "the paper")
     run.figure("roberta", figure, f"{nli_scale(run, tuned, 'NLI')}. The recipe was chosen for BERT.")
     run.log("roberta", {name: arm.score for name, arm in arms.items()})
+    tables.roberta_in_table_1(run, tuned)
     run.discuss("RoBERTa")
 
 
-def table_3(run: LessonRun, on_seen: Results, seen: Results, on_new: Results, new: Results) -> None:
+def arguments(run: LessonRun, on_seen: Results, seen: Results, on_new: Results, new: Results) -> None:
     """Each kind of split, with its baselines and its trained arms."""
     splits = {
-        "in-topic": ("on topics that training saw", on_seen | seen, claims.SBERT_TABLE_3_IN_TOPIC),
-        "arguments": ("on a new topic", on_new | new, claims.SBERT_TABLE_3),
+        "in-topic": ("on topics that training saw", on_seen | seen, claims.SBERT_TABLE_3["in-topic"]),
+        "arguments": ("on a new topic", on_new | new, claims.SBERT_TABLE_3["cross-topic"]),
     }
     unit, label = f"{plots.SPEARMAN}, mean over the folds", "the paper (on its own corpus)"
     for name, (where, found, paper) in splits.items():
-        estimates = {arm: found[arm].estimate() for arm in found}
-        figure = plots.scores(estimates, f"Arguments {where}", unit, paper, label)
+        figure = plots.scores(found.estimates(), f"Arguments {where}", unit, paper, label)
         run.figure(name, figure, f"{len(found.sets('TF-IDF'))} topics of BWS, {depth(run)}.")
-        run.log(name, {arm: found[arm].score for arm in found})
+        run.log(name, found.means())
         ours = found["cross-encoder"] - found["bi-encoder"]
         theirs = paper["cross-encoder"] - paper["bi-encoder"]
         show.say(f"The cross-encoder's lead {where} is **{ours}**, and the paper's is {theirs:.1f}.")
+    tables.table_3(run, on_seen, seen, on_new, new)
     run.discuss("arguments")

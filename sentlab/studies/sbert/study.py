@@ -12,14 +12,14 @@ from lib.errors import InputError
 from sentlab.core.profiles import REFERENCE
 from sentlab.lesson.form import LessonRun
 from sentlab.studies.ready_made import score_ready_made
-from sentlab.studies.sbert import claims, diagrams, embeddings, objectives, plots, side_studies
+from sentlab.studies.sbert import claims, diagrams, embeddings, objectives, plots, side_studies, tables
 from sentlab.studies.sbert.backbone import Backbone
 from sentlab.studies.sbert.outlines import LESSONS, OBJECTIVES
 from sentlab.studies.sbert.tasks import Arguments, Inference, ScoredPairs, Similarity, Transfer, Triplets
 from sentlab.trials.results import Results
 from sentlab.trials.trial import Trial
 
-__all__ = ["Backbone", "claims", "diagrams", "embeddings", "objectives", "plots", "side_studies"]
+__all__ = ["Backbone", "claims", "diagrams", "embeddings", "objectives", "plots", "side_studies", "tables"]
 
 SEEDS_SEEN = 3  # S4 was judged before with the seeds below this
 FRESH_SEEDS = 6

@@ -1,19 +1,12 @@
 """Tables in the docs that are written from records, between <!-- NAME --> and <!-- end -->."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from lib.files import write_bytes
 
 _BLOCK = re.compile(r"<!-- ([\w ]+) -->\n(.*?)<!-- end -->", re.DOTALL)
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [
-        "| " + " | ".join(str(cell).replace("|", r"\|") for cell in row) + " |" for row in (header, *rows)
-    ]
-    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
 
 
 def replace_marked(page: Path, blocks: Mapping[str, str]) -> None:

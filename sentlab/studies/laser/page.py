@@ -1,0 +1,44 @@
+"""The tables of scores on LASER's page of the docs."""
+
+from statistics import fmean
+
+from sentlab.studies.laser.lab import CONTRASTIVE, LONGER, NGRAMS, PAPER_LOSS
+from sentlab.studies.metrics import Lessons, Metrics, Table, cell, signed, under
+
+ENCODERS = "untrained", NGRAMS, PAPER_LOSS, "centred", LONGER, CONTRASTIVE, "multilingual MiniLM"
+
+
+def _tatoeba(metrics: Metrics, model: str) -> dict[str, float]:
+    """Accuracy by language. Lesson 05 logs that, and lesson 06 the error."""
+    errors = under(metrics, f"Tatoeba error/{model}/")
+    return under(metrics, f"tatoeba/{model}/") or {x: 100 - error for x, error in errors.items()}
+
+
+def _outside_english(metrics: Metrics, task: str, model: str) -> str:
+    scores = [score for x, score in under(metrics, f"{task}/{model}/").items() if x != "en"]
+    return signed(fmean(scores)) if scores else ""
+
+
+def encoders(lessons: Lessons) -> Table:
+    metrics, rows = {**lessons["05"], **lessons["06"]}, []
+    for model in ENCODERS:
+        found = _tatoeba(metrics, model)
+        search = [signed(fmean(found[x] for x in ("es", "de", "fr"))), signed(fmean(found.values()))]
+        transfer = [_outside_english(metrics, task, model) for task in ("XNLI", "SIB-200")]
+        mining = [cell(metrics, f"mining F1/{model}/{x}/ratio") for x in ("de", "zh")]
+        rows.append((model, *search, *transfer, *mining))
+    columns = "Tatoeba: es, de, fr", "Tatoeba: all", "XNLI", "SIB-200", "mining F1: de", "mining F1: zh"
+    return ("encoder", *columns), rows
+
+
+def languages(lessons: Lessons) -> Table:
+    metrics = {**lessons["05"], **lessons["06"]}
+    pairs = under(metrics, "pairs/for training/")
+    rows = [["training pairs, thousands", "", *(f"{count / 1000:.0f}" for count in pairs.values())]]
+    for title, task in {"Tatoeba": "tatoeba", "XNLI": "XNLI", "SIB-200": "SIB-200"}.items():
+        rows.append([title, *(cell(metrics, f"{task}/{PAPER_LOSS}/{x}") for x in ("en", *pairs))])
+    return ("", "en", *pairs), rows
+
+
+LESSONS = "05", "06"
+TABLES = {"encoders": encoders, "languages": languages}

@@ -1,0 +1,1 @@
+"""The papers' tables, with rows of our own or a user's beside the published ones."""
