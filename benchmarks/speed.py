@@ -17,6 +17,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import evaluating
 import frozen
 import full_size
 import growth
@@ -37,6 +38,7 @@ Part = Callable[[Data, int], Iterator[tuple[str, Row]]]
 def parts(int8_python: str, baseline: Path = ROOT) -> dict[str, Part]:
     return {
         "encoding": inference.encoding,
+        "evaluate": evaluating.seven_sets,
         "int8": partial(inference.int8, python=int8_python),
         "training": learning.bi_encoder,
         "frozen": frozen.frozen,

@@ -11,8 +11,12 @@ from sentence_transformers import SentenceTransformer
 
 import lib
 from lib.sbert import BiEncoder
+from sentlab.data.models import SBERT
 from sentlab.data.source import Data
 from sentlab.evaluation.similarity import spearman
+from sentlab.studies.ready_made import score_ready_made
+from sentlab.studies.sbert.tasks import Similarity
+from sentlab.trials.trial import Trial
 
 WHERE = os.environ.get("SENTLAB_TEST_DATA")
 BERT, MINILM = "google-bert/bert-base-uncased", "sentence-transformers/all-MiniLM-L6-v2"
@@ -60,6 +64,12 @@ def test_minilm_on_stsb():
     assert spearman(lib.load(MINILM).score(test.text_a, test.text_b), test.label) == pytest.approx(
         82.03, abs=0.01
     )
+
+
+@pytest.mark.parametrize(("name", "published"), [("STSb", 77.03), ("STS13", 76.53), ("STS16", 74.30)])
+def test_the_authors_checkpoint_gives_the_papers_table_1(name, published):
+    items = Trial(0, Data(WHERE)).perform(score_ready_made, {"task": Similarity((name,)), "model": SBERT})
+    assert spearman(items["value"], items["gold"]) == pytest.approx(published, abs=0.1)
 
 
 def test_raw_bert_on_stsb():

@@ -5,7 +5,6 @@ import json
 import shutil
 import sys
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +37,10 @@ from sentlab.workbench.steps import Options, audit_files
 
 KIND, PAIRS = "evaluation", "pairs"
 MULTILINGUAL = ("tatoeba", "xnli", "mining")
-say = partial(print, file=sys.stderr, flush=True)
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
 
 
 @dataclass

@@ -1,7 +1,5 @@
 """The claims of the Sentence-BERT paper, and its own figures, which the notebooks show beside ours."""
 
-from statistics import fmean
-
 from sentlab.tables.published import published
 from sentlab.tables.table import Table
 
@@ -82,8 +80,8 @@ SBERT_TABLE_7 = {
 }
 
 
-def _gain(table: dict[str, dict[str, float]], better: str, worse: str) -> float:
-    return fmean(table[better].values()) - fmean(table[worse].values())
+def _gain(table: Table) -> float:
+    return table.values("SBERT-NLI-base")["Avg"] - table.values("Mean BERT")["Avg"]
 
 
 _STSB = {name: scores["STSb"] for name, scores in SBERT_TABLE_1.items()}
@@ -92,12 +90,12 @@ EFFECTS: dict[str, tuple[float | None, ...]] = {  # the paper's own, for each of
     "S1": (_STSB["mean"] - _STSB["cls"], _STSB["GloVe"] - _STSB["mean"], _STSB["GloVe"] - _STSB["cls"]),
     "S2": (65 * 3600 / 5,),  # 65 hours against 5 seconds, on a V100
     "S3": (SBERT_TABLE_7["padded, by length"] / SBERT_TABLE_7["padded, any order"],),
-    "S4": (_gain(SBERT_TABLE_1, "NLI", "mean"),),
+    "S4": (_gain(_T1),),
     "S5": (SBERT_TABLE_2["bi-encoder"] - SBERT_TABLE_2["cross-encoder"],),
     "S6": (SBERT_TABLE_6["mean"] - SBERT_TABLE_6["cls"], SBERT_TABLE_6["mean"] - SBERT_TABLE_6["max"]),
     "S7": (SBERT_TABLE_6["u, v, |u-v|"] - SBERT_TABLE_6["u, v"],),
     "S8": (None,),  # it has no score for the untrained encoder
-    "S9": (_gain(SBERT_TABLE_5, "NLI", "untrained"),),
+    "S9": (_gain(_T5),),
 }
 FOUND = {  # each lesson's answer. The braces name metrics of its recorded run
     "01_sbert_embeddings": "Vectors find the closest pair of 10,000 sentences in "
