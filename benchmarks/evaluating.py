@@ -1,4 +1,4 @@
-"""`sentlab evaluate` on the seven STS sets, beside sentence-transformers' evaluator and, if installed, mteb."""
+"""`sentlab evaluate` on the seven STS sets, beside sentence-transformers and, if installed, mteb."""
 
 import io
 import json

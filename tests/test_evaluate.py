@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -40,12 +41,12 @@ def data(tmp_path):
 
 @pytest.fixture
 def encoded(monkeypatch, tmp_path):
-    """Gives every text that a model has computed. They go to a file, since a list would join the cache's key."""
+    """Gives every text that was computed. They go to a file, since a list would join the cache's key."""
     (log := tmp_path / "encoded.txt").touch()
     infer, name = TextModel.infer, str(log)
 
     def counted(model, texts, *options):
-        with open(name, "a", encoding="utf-8") as file:
+        with Path(name).open("a", encoding="utf-8") as file:
             print(*texts, sep="\n", file=file)
         return infer(model, texts, *options)
 

@@ -4,7 +4,6 @@
 """
 
 import numpy as np
-from scipy.stats import entropy
 from sklearn.neighbors import KernelDensity
 
 GRID = np.linspace(0, 1, 201)
@@ -22,14 +21,20 @@ def density(scores: np.ndarray) -> np.ndarray:
     return 3 * np.exp(estimate.score_samples(GRID[:, None]))
 
 
-def acceptance(gold: np.ndarray, silver: np.ndarray) -> np.ndarray:
-    """Q(s) = min(1, F_gold(s) / F_silver(s)) on `GRID`."""
-    return np.minimum(1, density(gold) / density(silver).clip(min=1e-300))
+def acceptance(gold: np.ndarray, silver: np.ndarray, share: float = 1) -> np.ndarray:
+    """Q(s) = min(1, share · F_gold(s) / F_silver(s)) on `GRID`.
+
+    The paper's share is 1, which leaves the scores far from gold's however large the pool is: where
+    Q stops at 1, pairs are missing. A smaller share keeps about that share of the pool, and matches gold.
+    """
+    return np.minimum(1, share * density(gold) / density(silver).clip(min=1e-300))
 
 
-def keep_by_density(gold: np.ndarray, silver: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def keep_by_density(
+    gold: np.ndarray, silver: np.ndarray, rng: np.random.Generator, share: float = 1
+) -> np.ndarray:
     """Keep a pair of score s with probability Q(s)."""
-    return rng.random(len(silver)) < np.interp(silver, GRID, acceptance(gold, silver))
+    return rng.random(len(silver)) < np.interp(silver, GRID, acceptance(gold, silver, share))
 
 
 def keep_in_sequence(gold: np.ndarray, silver: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -43,11 +48,6 @@ def keep_in_sequence(gold: np.ndarray, silver: np.ndarray, rng: np.random.Genera
             kernels = kernels + density(silver[i : i + 1])
             kept += 1
     return keep
-
-
-def divergence(gold: np.ndarray, silver: np.ndarray) -> float:
-    """KL(silver ‖ gold) in nats. The other way round, it explodes where silver has no scores at all."""
-    return float(entropy(density(silver), density(gold).clip(min=1e-300)))
 
 
 def keep_by_ratio(gold: np.ndarray, silver: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -84,16 +84,19 @@ class KDE(Random):
     """KDE: score `count` random pairs, then thin them out until their scores look more like gold's."""
 
     sequential: bool = False  # compare gold with the pairs kept so far, and not with all that were scored
+    wanted: int = 0  # keep at most about so many, which then match gold more closely; 0 is the paper's rule
 
     def keep(self, silver: pd.DataFrame, gold: pd.DataFrame) -> pd.DataFrame:
+        scores, rng = (
+            (gold["label"].to_numpy(), silver["label"].to_numpy()),
+            np.random.default_rng([self.seed, 1]),
+        )
         if gold["label"].isin([0, 1]).all():
-            rule = keep_by_ratio
-        elif self.sequential:
-            rule = keep_in_sequence
-        else:
-            rule = keep_by_density
-        rng = np.random.default_rng([self.seed, 1])
-        return silver[rule(gold["label"].to_numpy(), silver["label"].to_numpy(), rng)]
+            return silver[keep_by_ratio(*scores, rng)]
+        if self.sequential:
+            return silver[keep_in_sequence(*scores, rng)]
+        share = min(1, self.wanted / len(silver)) if self.wanted else 1
+        return silver[keep_by_density(*scores, rng, share)]
 
 
 @dataclass

@@ -31,7 +31,11 @@ class Teacher:
 
 
 def silver_pairs(sampler: Sampler, gold: pd.DataFrame, teacher: Teacher) -> tuple[pd.DataFrame, int]:
-    """The in-domain silver set: sample, label, thin out. Also returns how many pairs were labelled."""
+    """The in-domain silver set: sample new pairs of gold's sentences, label them, and thin them out.
+
+    Returns the pairs that were kept, with the columns text_a, text_b and label, and the number of pairs
+    that the teacher scored, which is what they cost.
+    """
     scored = teacher.label(sampler.pairs(gold))
     if scored.empty:
         return scored, 0

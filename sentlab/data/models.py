@@ -2,6 +2,7 @@
 
 TINY = "google/bert_uncased_L-2_H-128_A-2"
 BERT = "google-bert/bert-base-uncased"
+DISTILBERT = "distilbert/distilbert-base-uncased"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 ROBERTA = "FacebookAI/roberta-base"
 MS_MARCO = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -13,6 +14,7 @@ LABSE = "sentence-transformers/LaBSE"
 DOWNLOAD_MB = {
     TINY: 18,
     BERT: 441,
+    DISTILBERT: 269,
     MINILM: 91,
     MS_MARCO: 91,
     ROBERTA: 501,

@@ -194,6 +194,22 @@ class Suite(Arm):
         return np.mean([rng.permutation(arm.seed_draws) for arm in self.arms], axis=0)
 
 
+class Paired(Arm):
+    """An arm's lead over a baseline, seed by seed. For arms whose seeds share, say, their gold pairs."""
+
+    def __init__(self, arm: Arm, baseline: Arm) -> None:
+        if len(arm.scores) != len(baseline.scores) or not np.array_equal(arm.groups, baseline.groups):
+            raise InputError("A comparison seed by seed needs the same seeds and items for both arms.")
+        self.arm, self.baseline = arm, baseline
+        self.gold, self.groups, self.trained = arm.gold, arm.groups, True
+        self.scores = arm.scores - baseline.scores
+        self.score = float(self.scores.mean())
+
+    @cached_property
+    def seed_draws(self) -> np.ndarray:
+        return self.arm.seed_draws - self.baseline.seed_draws
+
+
 class TaskMean(Suite):
     """A method's mean score over several tasks. Each has models of its own, whose seeds err independently."""
 

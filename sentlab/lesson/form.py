@@ -78,12 +78,26 @@ class LessonRun(Run):
             metrics = reference.record_of(self._experiments.notebook)["metrics"]
             show.say(f"**What we found.** {sentence.format_map(metrics)}")
 
-    def trials(self, name: str, *args: Any, **options: Any) -> Results:
-        """Empty if no chosen section needs this experiment."""
+    def trials(
+        self,
+        name: str,
+        function: Callable[..., object],
+        arms: Mapping[str, Mapping[str, Any]],
+        seeds: int | range | None = None,
+        *,
+        over: Mapping[str, Any] | None = None,
+        **options: Any,
+    ) -> Results:
+        """Empty if no chosen section needs this experiment.
+
+        `over` has tasks by their titles. Each arm then runs with each as its `task`, as "BM25 on Quora".
+        """
         self.require_current()
         if name in self._outline.left_out(self.sections):
             return Results({})
-        found = super().trials(name, *args, **options)
+        if over:
+            arms = {f"{arm} on {title}": {"task": over[title], **arms[arm]} for title in over for arm in arms}
+        found = super().trials(name, function, arms, seeds, **options)
         found.guards = [self.require_current]
         return found
 
@@ -98,7 +112,8 @@ class LessonRun(Run):
         self.require_current()
         if all(found):
             self._judges[claim](self, reduce(operator.or_, found))
-            self.discuss(claim)
+            if claim in self.claims:  # a judge gives no verdict if one of its arms was left out
+                self.discuss(claim)
 
     def finish(self) -> None:
         self.require_current()

@@ -49,6 +49,7 @@ COLOURS = {
     "NLI": GREEN,
     "teacher": RED,
     "source only": SKY,
+    "source silver": ORANGE,
     "adapted": BLUE,
     "in-domain": GREEN,
     "random": GREY,

@@ -33,6 +33,15 @@ PUBLISHED = {  # for the scoreboard, each at the paper's own scale
     "A11": UNCHECKED,
 }
 
+GOLD_ONLY, CONTROL = "gold only", "gold, more updates"
+NEARER = 0.1  # A2's margin, which is half a grade of STSb's five
+RIVALS = {  # for each condition: the better arm, the worse one, and the bar
+    "A3": [("BM25", GOLD_ONLY, 0), ("BM25", CONTROL, 0)],
+    "A4": [("KDE", GOLD_ONLY, 0)],
+    "A5": [("semantic", GOLD_ONLY, 0), ("semantic", CONTROL, 0)],
+    "A6": [("BM25", "random", 0)],
+    "A7": [("BM25", "BM25 + semantic", -1)],
+}
 COLUMNS = {  # of its Table 5, by our tasks' names
     "spanish": "Spanish STS",
     "bws-cross-topic": "BWS cross-topic",
@@ -40,36 +49,34 @@ COLUMNS = {  # of its Table 5, by our tasks' names
     "quora": "Quora",
     "mrpc": "MRPC",
 }
-AUGSBERT_TABLE_5 = {task: published("augsbert", "5").column(column) for task, column in COLUMNS.items()}
 
 
-_RIVALS = {
-    "A1": ("teacher", "gold only"),
-    "A3": ("BM25", "gold only"),
-    "A4": ("KDE", "gold only"),
-    "A5": ("semantic", "gold only"),
-    "A6": ("BM25", "random"),
-    "A7": ("BM25", "BM25 + semantic"),
-}
-GAINS = {  # over gold alone
-    task: {arm: score - scores["gold only"] for arm, score in scores.items()}
-    for task, scores in AUGSBERT_TABLE_5.items()
-}
-EFFECTS_BY_TASK = {  # for a run on one of the paper's own tasks
-    task: {claim: (scores[a] - scores[b],) for claim, (a, b) in _RIVALS.items() if a in scores}
-    for task, scores in AUGSBERT_TABLE_5.items()
-}
+def _effects(*columns: str) -> dict[str, tuple[float | None, ...]]:
+    """As means over these columns. The paper has no control for the number of updates."""
+    tasks = [published("augsbert", "5").column(column) for column in columns]
+    return {
+        claim: tuple(None if b == CONTROL else fmean(x[a] - x[b] for x in tasks) for a, b, _ in conditions)
+        for claim, conditions in RIVALS.items()
+    }
+
+
+EFFECTS_BY_TASK = {task: _effects(column) for task, column in (COLUMNS | {"questions": "Quora"}).items()}
 EFFECTS: dict[str, tuple[float | None, ...]] = {  # the paper's own, for each of a claim's conditions
-    # These are means over its own tasks, which leave out STSb.
-    **{
-        claim: (fmean(task[claim][0] for task in EFFECTS_BY_TASK.values() if claim in task),)
-        for claim in _RIVALS
-    },
+    **_effects(*COLUMNS.values()),
+    "A1": (None, None),  # on other tasks, or with other data
     "A2": (None, None),
     "A8": (None, None),
     "A9": (None, None),
-    "A10": (None,),  # we know only its largest gain, and ours is a mean
-    "A11": (None,),
+    "A10": (None, None),  # we know only its largest gain, and ours is a mean
+    "A11": (None, None),
+}
+FOUND = {  # each lesson's answer. The braces name metrics of its recorded run
+    "03_augsbert_sampling": "Over two tasks, a student scores {test/gold only:.1f} from gold alone and "
+    "{test/BM25:.1f} with BM25's silver pairs, where as many random ones give {test/random:.1f}. "
+    "Its teacher scores {test/teacher:.1f}.",
+    "04_augsbert_domains": "Silver pairs from the target gain {gain/in all:.1f} points of average precision "
+    "on the source's gold, and {gain/text:.1f} on the same teacher's silver pairs from the source. "
+    "The adapted student leads a count of shared words by only {gain/over TF-IDF:.1f}.",
 }
 UNITS = {"A2": "Wasserstein distance"}  # where an effect is neither in points nor a ratio
 

@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from sklearn.metrics import roc_curve
 
-from sentlab.evaluation.intervals import Arm
+from sentlab.evaluation.intervals import Arm, Estimate
 from sentlab.lesson.plots import BLUE, GREY, INK, ORANGE, colour, score_rows
 from sentlab.trials.evidence import CURVE
 from sentlab.trials.results import Results
@@ -55,6 +55,19 @@ def routes(scores: Mapping[str, Mapping[str, Arm]], unit: str) -> Figure:
         estimates = {name: arm.estimate() for name, arm in scores[route].items()}
         legend = score_rows(axes, estimates, unit, {}, list(estimates))
     figure.legend(handles=legend, loc="outside lower center", ncols=2)
+    return figure
+
+
+def parts_of_gain(gains: Mapping[str, Mapping[str, Estimate]], unit: str) -> Figure:
+    """A panel for each part, with a row for each route."""
+    rows = list(next(iter(gains.values())))
+    figure, panels = plt.subplots(
+        1, len(gains), figsize=(9.5, 1.8 + 0.42 * len(rows)), sharex=True, sharey=True
+    )
+    for axes, (title, estimates) in zip(panels, gains.items(), strict=True):
+        legend = score_rows(axes, estimates, unit, {}, rows)
+        axes.set_title(title.replace(": ", ":\n"))
+    figure.legend(handles=legend, loc="outside lower center")
     return figure
 
 

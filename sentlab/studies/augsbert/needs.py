@@ -1,11 +1,11 @@
 """The models and data of notebooks 03, with all its tasks, and 04."""
 
 from sentlab.data.catalogue import Split, splits_of
-from sentlab.data.models import BERT, MS_MARCO, MULTILINGUAL_BERT, MULTILINGUAL_MARCO
+from sentlab.data.models import BERT, DISTILBERT, MS_MARCO, MULTILINGUAL_BERT, MULTILINGUAL_MARCO
 
 
 def models(profile: str) -> list[str]:
-    return [BERT, MS_MARCO, MULTILINGUAL_BERT, MULTILINGUAL_MARCO]
+    return [BERT, DISTILBERT, MS_MARCO, MULTILINGUAL_BERT, MULTILINGUAL_MARCO]
 
 
 def splits(profile: str) -> list[Split]:

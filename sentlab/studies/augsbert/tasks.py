@@ -1,135 +1,98 @@
-"""The pair tasks of Augmented SBERT. No training sentence is in dev or test, so no silver one is."""
+"""What the experiments train on and are scored on. With no model, a task scores TF-IDF."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import pandas as pd
 
-from lib.augsbert import BM25
-from lib.errors import InputError
+from lib.engine.device import shifted
 from sentlab.data.models import BERT, MS_MARCO, MULTILINGUAL_BERT, MULTILINGUAL_MARCO
-from sentlab.data.source import Data, subset
-from sentlab.data.splits import disjoint_split, sentences, without
+from sentlab.data.source import rows, subset
+from sentlab.data.splits import groups_of
+from sentlab.evaluation.similarity import Scorer, predict, tfidf_cosines
+from sentlab.studies.augsbert.learners import Learner
+from sentlab.studies.augsbert.splits import domain_pairs, load_domain, load_task, metric_of
+from sentlab.trials.results import METRICS
+from sentlab.trials.trial import Trial
 
-TASKS = ("stsb", "spanish", "bws-in-topic", "bws-cross-topic", "quora", "mrpc")
-USUAL = ["stsb", "spanish", "bws-in-topic", "quora", "mrpc"]  # STSb, and one of each kind in the paper
-TITLES = {
-    "stsb": "STSb",
-    "spanish": "Spanish STS",
-    "bws-in-topic": "Arguments",
-    "bws-cross-topic": "Arguments, new topics",
-    "quora": "Quora",
-    "mrpc": "MRPC",
-}
-# English model -> the one that takes its place for Spanish
 MULTILINGUAL = {BERT: MULTILINGUAL_BERT, MS_MARCO: MULTILINGUAL_MARCO}
-# domain -> (catalogue set, the split that we divide anew)
-DOMAINS = {
-    "Quora": ("quora", "train"),
-    "AskUbuntu": ("askubuntu", "train"),
-    "Medical": ("medical_questions", "train"),
-    "Sprint": ("sprint", "validation"),
-    "SuperUser": ("superuser", "train"),
-}
-BWS_DEV, BWS_TEST = ["death penalty"], ["gun control", "school uniforms"]
-FEWEST_DUPLICATES = 0.2  # their least share of a subset
 
 
-@dataclass
-class Sides:
-    train: pd.DataFrame
-    dev: pd.DataFrame
-    test: pd.DataFrame
-    note: str
-
-    @property
-    def binary(self) -> bool:
-        return bool(self.train["label"].isin([0, 1]).all())
+def _score(trial: Trial, model: Scorer | None, name: str, pairs: pd.DataFrame, split: str = "test") -> None:
+    """Pairs that share a sentence are resampled together."""
+    scores = predict(model, pairs) if model else tfidf_cosines(pairs)
+    trial.score(name, scores, pairs.label, metric=metric_of(pairs), split=split, groups=groups_of(pairs))
 
 
-def metric_of(pairs: pd.DataFrame) -> str:
-    return "average precision" if pairs["label"].isin([0, 1]).all() else "spearman"
+def _dev_score(model: Scorer, dev: pd.DataFrame) -> Callable[[], float]:
+    metric: Any = METRICS[metric_of(dev)]
+    return lambda: metric(predict(model, dev), dev.label)
 
 
-def _split_anew(pairs: pd.DataFrame, by: str | None = None) -> Sides:
-    pieces = [disjoint_split(part) for _, part in pairs.groupby(by)] if by else [disjoint_split(pairs)]
-    train, dev, test = (pd.concat(side, ignore_index=True) for side in zip(*pieces, strict=True))
-    return _separate(train, dev, test, len(pairs), "Split anew")
+@dataclass(frozen=True)
+class InDomain:
+    """One of `splits.TITLES`, with its two models and its sizes."""
+
+    name: str
+    teacher: Learner
+    student: Learner
+    gold_pairs: int
+    gold_copies: int  # among a student's pairs
+    k: int
+    dev_pairs: int
+    test_pairs: int
+    redrawn: bool = True  # whether each seed has gold pairs of its own
+    both_orders: bool = True  # whether the teacher sees each of them as (a, b) and as (b, a)
+
+    def on(self, name: str) -> Self:
+        """The same design on another task. For Spanish, multilingual models stand in for ours."""
+        swaps = MULTILINGUAL if name == "spanish" else {}
+        teacher, student = (replace(x, name=swaps.get(x.name, x.name)) for x in (self.teacher, self.student))
+        return replace(self, name=name, teacher=teacher, student=student)
+
+    def _side(self, trial: Trial, side: str, limit: int) -> pd.DataFrame:
+        return subset(getattr(load_task(trial.data, self.name), side), limit)
+
+    def gold(self, trial: Trial) -> pd.DataFrame:
+        if not self.redrawn:
+            return self._side(trial, "train", self.gold_pairs)
+        drawn = self._side(trial, "train", 0).sample(frac=1, random_state=shifted(trial.seed))
+        return drawn.head(self.gold_pairs).reset_index(drop=True)
+
+    def for_teacher(self, gold: pd.DataFrame) -> list[tuple[Any, ...]]:
+        examples = rows(gold)
+        return examples + [(b, a, label) for a, b, label in examples if self.both_orders]
+
+    def dev_score(self, trial: Trial, model: Scorer) -> Callable[[], float]:
+        return _dev_score(model, self._side(trial, "dev", self.dev_pairs))
+
+    def score(self, trial: Trial, model: Scorer | None = None) -> None:
+        _score(trial, model, self.name, self._side(trial, "test", self.test_pairs))
+        _score(trial, model, f"{self.name} dev", self._side(trial, "dev", self.dev_pairs), "dev")
 
 
-def _separate(train: pd.DataFrame, dev: pd.DataFrame, test: pd.DataFrame, total: int, how: str) -> Sides:
-    train = without(train, sentences(dev) + sentences(test))
-    lost = total - len(train) - len(dev) - len(test)
-    return Sides(
-        train,
-        dev,
-        test,
-        f"{how}; {lost:,} of {total:,} pairs were dropped to keep the sides' sentences apart.",
-    )
+@dataclass(frozen=True)
+class Domains:
+    """The forums of `splits.DOMAINS`, of each of which so many pairs are used."""
 
+    train_pairs: int
+    dev_pairs: int
+    test_pairs: int
 
-def load_domain(data: Data, domain: str) -> Sides:
-    return _split_anew(data.pairs(*DOMAINS[domain]))
+    def pairs(self, trial: Trial, domain: str) -> pd.DataFrame:
+        return domain_pairs(trial.data, domain, "train", self.train_pairs)
 
+    def further_pairs(self, trial: Trial, domain: str) -> pd.DataFrame:
+        """As many again, which the teacher has not seen. If they are too few, its own fill the gap."""
+        sides, used = load_domain(trial.data, domain), self.pairs(trial, domain)
+        every = pd.concat([used, sides.train, sides.dev, sides.test], ignore_index=True)
+        unseen = every[len(used) :][~every.duplicated(["text_a", "text_b"])[len(used) :]]
+        return pd.concat([subset(unseen, len(used)), used], ignore_index=True).head(len(used))
 
-def domain_pairs(data: Data, domain: str, side: str, limit: int) -> pd.DataFrame:
-    """At most `limit` pairs of a domain's train, dev or test side. 0 takes all.
+    def dev_score(self, trial: Trial, model: Scorer, domain: str) -> Callable[[], float]:
+        return _dev_score(model, domain_pairs(trial.data, domain, "dev", self.dev_pairs))
 
-    Sprint has one duplicate in a hundred pairs, so a plain subset would hold almost none. There, the
-    duplicates are drawn first.
-    """
-    pairs: pd.DataFrame = getattr(load_domain(data, domain), side)
-    if not 0 < limit < len(pairs) or pairs["label"].mean() >= FEWEST_DUPLICATES:
-        return subset(pairs, limit)
-    duplicates = subset(pairs[pairs["label"] == 1], max(1, int(FEWEST_DUPLICATES * limit)))
-    others = subset(pairs[pairs["label"] == 0], max(1, limit - len(duplicates)))
-    return pd.concat([duplicates, others], ignore_index=True)
-
-
-def typed_questions(lines: list[str]) -> list[tuple[str, str]]:
-    """What a reader types into Play."""
-    pairs = []
-    for number, line in enumerate(lines, 1):
-        first, _, second = (part.strip() for part in line.partition("|"))
-        if not first or not second or "|" in second:
-            raise InputError(f"Line {number} needs two questions with one | between them.")
-        pairs.append((first, second))
-    return pairs
-
-
-def typed_matches(lines: list[str]) -> list[tuple[str, str]]:
-    """Each sentence that a reader types into Play, with its best match by BM25."""
-    texts = list(dict.fromkeys(map(str.strip, lines)))
-    if not (pairs := dict.fromkeys((min(pair), max(pair)) for pair in BM25(k=1).propose(texts))):
-        raise InputError("BM25 needs two different sentences that share a word.")
-    return [(texts[i], texts[j]) for i, j in pairs]
-
-
-def load_task(data: Data, name: str) -> Sides:
-    how = "Official splits"
-    match name:
-        case "quora":
-            return load_domain(data, "Quora")
-        case "bws-in-topic":
-            return _split_anew(data.pairs("bws", "train"), by="topic")
-        case "bws-cross-topic":
-            pairs = data.pairs("bws", "train")
-            topic = pairs["topic"].str.lower()
-            names = sorted(set(topic))
-            dev, test = (
-                (BWS_DEV, BWS_TEST) if set(BWS_DEV + BWS_TEST) <= set(names) else (names[:1], names[1:3])
-            )
-            sides = [pairs[~topic.isin(dev + test)], pairs[topic.isin(dev)], pairs[topic.isin(test)]]
-            how = f"Dev is {dev[0]}, and test is {' and '.join(test)}"
-        case "spanish":
-            sides = [
-                data.pairs("stsb_multi_mt", "train"),
-                data.pairs("stsb_multi_mt", "dev"),
-                data.pairs("sts17", "test"),
-            ]
-            how = (
-                "Machine-translated STSb stands in for the Spanish training and dev pairs of SemEval 2014-15"
-            )
-        case _:
-            source = {"stsb": "stsb", "mrpc": "glue_pairs"}[name]
-            sides = [data.pairs(source, split) for split in ("train", "validation", "test")]
-    return _separate(sides[0], sides[1], sides[2], sum(map(len, sides)), how)
+    def score(self, trial: Trial, model: Scorer | None, domains: list[str]) -> None:
+        for domain in domains:
+            _score(trial, model, domain, domain_pairs(trial.data, domain, "test", self.test_pairs))
