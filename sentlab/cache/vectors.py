@@ -7,7 +7,7 @@ from copy import copy
 import numpy as np
 import xxhash
 
-from lib.engine.device import device_of
+from lib.engine.device import device_of, precision
 from lib.engine.encoder import SentenceEncoder
 from lib.engine.progress import progress, silence
 from lib.engine.text import Text, TruncationWarning
@@ -19,13 +19,15 @@ BLOCK = 1_024  # texts; an interruption loses no more
 
 
 class Remembered(SentenceEncoder):
-    """It always computes in fp32, so one set of vectors serves every caller."""
+    """It computes in one precision, so one set of vectors serves every caller."""
 
-    def __init__(self, encoder: SentenceEncoder) -> None:
+    def __init__(self, encoder: SentenceEncoder, mixed_precision: bool = False) -> None:
         super().__init__(encoder.backbone, copy(encoder.reader))
         self.encoder, self.dimension = encoder, encoder.dimension
         self.adopt(encoder.usage)
-        self.store = Store(cache_folder() / "vectors" / fingerprint(encoder, device_of(encoder).type))
+        device = device_of(encoder)
+        self.bf16 = mixed_precision and precision(device) == "bf16"
+        self.store = Store(cache_folder() / "vectors" / fingerprint(encoder, device.type, self.bf16))
 
     def _name(self, text: Text) -> bytes:
         return xxhash.xxh3_128_digest(ascii((self.reader.prefix, text)).encode())
@@ -45,7 +47,7 @@ class Remembered(SentenceEncoder):
             for start in range(0, len(missing), BLOCK):
                 block = missing[start : start + BLOCK]
                 with silence(), warnings.catch_warnings(action="ignore", category=TruncationWarning):
-                    self.store.add(zip(map(self._name, block), encoder.infer(block), strict=True))
+                    self.store.add(zip(map(self._name, block), encoder.infer(block, self.bf16), strict=True))
                 bar.update(len(block))
 
     def infer(self, texts: Sequence[Text], mixed_precision: bool = False) -> np.ndarray:

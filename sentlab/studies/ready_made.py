@@ -10,6 +10,6 @@ from sentlab.trials.trial import Trial
 def score_ready_made(trial: Trial, task: Any, model: str) -> None:
     encoder = lib.load(trial.model(model))
     if trial.size(True, False):  # a probe's made-up vectors are not worth keeping
-        encoder = Remembered(encoder)
+        encoder = Remembered(encoder, mixed_precision=True)
         encoder.prepare(task.texts(trial.data))
     task.score(trial, encoder)
