@@ -26,27 +26,33 @@ from sentlab.workbench.judging import GOLD, SILVER, TEACHER, UNTOUCHED
 
 RECORD = Path(__file__).with_name("improve.json")
 PAGE = Path(__file__).parents[1] / "docs" / "improve.md"
-PAIRS = 2_000
+PAIRS, FEW = 2_000, 1_000  # few leave a teacher most to teach
 FILES: dict[str, list[str]] = {  # and their flags
-    "exam.csv": [],
+    "exam.csv": ["--teacher"],
     "exam-shuffled.csv": [],
-    "medical-matches.csv": ["--no-teacher"],
+    "medical-matches.csv": [],
     "bws.xlsx": [],
     "medical.csv": [],
-    "medical-shuffled.csv": ["--no-teacher"],
+    "captions-few.csv": ["--teacher"],
+    "bws-few.xlsx": ["--teacher"],
+    "medical-few.csv": ["--teacher"],
+    "captions-few-shuffled.csv": ["--teacher"],
 }
 KEPT = ("verdict", "winner", "gain", "interval", "metric", "scores", "silver_pairs", "teacher", "notes")
 
 
 def table(data: Data, name: str) -> pd.DataFrame:
+    count = FEW if "few" in name else PAIRS
     if name.startswith("bws"):
-        return data.table("bws", "train").sample(PAIRS, random_state=0)
-    if name.startswith("exam"):
+        return data.table("bws", "train").sample(count, random_state=0)
+    if name.startswith("captions"):  # STSb's first rows
+        pairs = data.table("stsb", "train").head(PAIRS).sample(count, random_state=0)
+    elif name.startswith("exam"):
         pairs = tasks.exam(data, PAIRS).drop(columns="label").set_axis(["question", "answer"], axis=1)
     elif "matches" in name:
         pairs = data.pairs("medical_questions", "train").query("label == 1")
     else:
-        pairs = tasks.medical(data, PAIRS)
+        pairs = tasks.medical(data, count)
     if "shuffled" in name:
         pairs = pairs.assign(**{pairs.columns[-1]: np.random.default_rng(0).permutation(pairs.iloc[:, -1])})
     return pairs
@@ -127,7 +133,7 @@ def main() -> None:
         (folder := (options.keep or Path(scratch)).resolve()).mkdir(exist_ok=True)
         for name in options.only:
             record[name] = improve(table(data, name), folder / name)
-            write_json(RECORD, record)
+            write_json(RECORD, {file: record[file] for file in FILES if file in record})
     replace_marked(PAGE, report(record))
 
 

@@ -170,7 +170,7 @@ def funnel_ablations(m, parameters):
     return {
         "F3": beats("flat"),
         "F4": beats("max pooling", "top-attention"),
-        "F5": beats("no separate [CLS]"),
+        "F5": {"baseline − no separate [CLS]": minus(m["baseline/topic"], m["no separate [CLS]/topic"])},
         "F6": beats("no pool-query-only"),
         "F7": beats("absolute positions"),
         "F8": beats("two blocks", "four blocks"),

@@ -337,7 +337,8 @@ def test_options_have_the_commands_defaults(file, monkeypatch):
     assert main(["improve", str(file)]) == 0
     assert seen == [Options(file)] and seen[0].folder.name == "pairs-improved"
     with pytest.raises(lib.InputError, match="needs a teacher"):
-        Options(file, unlabelled=file, teacher=None)
+        Options(file, unlabelled=file, teacher="")
+    assert Options(file, unlabelled=file).teacher and not Options(file).teacher
 
 
 def test_a_check_from_python_returns_its_facts(file, tmp_path):

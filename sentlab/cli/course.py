@@ -107,8 +107,8 @@ def _add_course(commands: Any) -> None:
         description="Write a site that opens from disk. Runs that differ only in --seed are pooled.",
     )
     report.add_argument("folders", nargs="*", type=path, metavar="DIR", help="with runs (default: here)")
-    report.add_argument("--out", type=path, default=Path("report"), metavar="DIR", help="(default: report)")
-    report.set_defaults(act=lambda options: _report(options.folders or [Path()], options.out))
+    report.add_argument("--out", type=path, metavar="DIR", help="(default: report, or DIR-report for a DIR)")
+    report.set_defaults(act=_report_on_folders)
     fetch.add_command(commands)
     start = commands.add_parser("init", help="copy the notebooks into a folder of yours")
     start.add_argument("folder", type=path, metavar="DIR")
@@ -160,7 +160,7 @@ def _run(options: argparse.Namespace) -> int:
         _say_what_was_replayed(replayed)
     whole_replay = options.profile == REFERENCE and not options.notebooks
     if (options.report or whole_replay) and any(out.glob("papermill_runs/*/*.json")):
-        _report([out], out / "report")
+        _report([out / "papermill_runs"], out / "report")
     return min((outcome.status for outcome in outcomes if outcome.status), default=0)
 
 
@@ -230,8 +230,19 @@ def _cache(options: argparse.Namespace) -> int:
     return pruning.run(options.prune)
 
 
+def _report_on_folders(options: argparse.Namespace) -> int:
+    """The current folder stands for its own runs. Other people's get a report of their own."""
+    own = Path("papermill_runs")
+    given = options.folders or [Path()]
+    folders = [own if folder.resolve() == Path.cwd() and own.is_dir() else folder for folder in given]
+    others = [folder.resolve() for folder in folders if folder.resolve() not in (Path.cwd(), own.resolve())]
+    return _report(folders, options.out or Path(f"{others[0].name}-report" if others else "report"))
+
+
 def _report(folders: list[Path], out: Path) -> int:
     from sentlab.report.site import build
 
-    print(f"The report is {build(folders, out).resolve()}")
+    for name, why in build(folders, out).items():
+        print(f"Skipped {name!r}. {why}")
+    print(f"The report is {(out / 'index.html').resolve()}")
     return 0

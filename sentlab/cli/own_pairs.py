@@ -58,9 +58,11 @@ def _add_improve(commands: Any) -> None:
         help="pairs with one value here, such as a topic, stay on one side of the split",
     )
     add("--test", metavar="FILE", type=path, help="your own test pairs, with the same columns")
-    add("--unlabelled", metavar="FILE", type=path, help="more texts of your domain, for the teacher to label")
-    add("--teacher", metavar="M", default=TEACHER, help="a pair scorer (default: %(default)s)")
-    add("--no-teacher", dest="teacher", action="store_const", const=None, help="train on your pairs alone")
+    add("--unlabelled", metavar="FILE", type=path, help="more texts of your domain, for a teacher to label")
+    add(
+        "--teacher", metavar="M", nargs="?", const=TEACHER, help="add silver pairs from it (alone: %(const)s)"
+    )
+    add("--no-teacher", dest="teacher", action="store_const", const="", help="the default: your pairs alone")
     add("--all-layers", action="store_true", help="freeze no layer: slower, and it may gain more")
     add("--train-on-all", action="store_true", help="after a gain, train the winner on all the pairs too")
     add("--out", metavar="DIR", type=path, help="(default: the file's name with -improved)")

@@ -8,7 +8,8 @@ sets.py       SETS: entries for data that the catalogue lacks
 needs.py      models(profile) and splits(profile), for `sentlab fetch`
 exercises.py  EXERCISES: for each solution in notebooks/solutions, its inputs and the usual mistakes
 protocols.py  PROTOCOLS: its paper's tests of any encoder, for `sentlab evaluate`
-page.py       LESSONS, SHOWN and TABLES, for the paper's page of the docs
+page.py       LESSONS, SHOWN and TABLES, for the paper's page of the docs. IDEA, MAIN_TABLE and LINKS, for
+              the report: a claim's figure by name, its table by key, and words from its experiment's cell
 published.toml  the paper's tables
 discussion/   for each lesson, its comments on the reference's results
 """

@@ -19,6 +19,13 @@ DRAWS = 1_000
 WORTH_KEEPING = 20_000  # groups, whose draws take 20 MB
 
 
+def rounded(value: float) -> str:
+    """Alike in a lesson, the report and the docs, so that one quantity never reads as two."""
+    if abs(value) >= 1_000:
+        return f"{value:,.0f}"
+    return f"{value:z.3f}" if 0 < abs(value) < 0.0995 else f"{value:.2f}"
+
+
 @dataclass(frozen=True)
 class Estimate:
     value: float
@@ -30,8 +37,7 @@ class Estimate:
     items: tuple[float, float] | None = None  # the interval over the test items alone, if there are seeds
 
     def __str__(self) -> str:
-        digits = 0 if abs(self.value) >= 1_000 else 2
-        return f"{self.value:,.{digits}f} [{self.low:,.{digits}f}, {self.high:,.{digits}f}]"
+        return f"{rounded(self.value)} [{rounded(self.low)}, {rounded(self.high)}]"
 
 
 class SeedNoise(NamedTuple):

@@ -3,6 +3,7 @@
 from typing import Any
 
 from sentlab.core.claims import CLAIMS
+from sentlab.evaluation.intervals import rounded
 from sentlab.lesson import show
 from sentlab.trials.attempts import Attempt
 from sentlab.trials.verdicts import FEWEST_SEEDS, REPRODUCED, Condition, deciding, verdict_of
@@ -43,20 +44,16 @@ def in_words(claim: dict[str, Any]) -> str:
     return str(claim["verdict"])
 
 
-def _number(value: float) -> str:
-    return f"{value:,.{0 if abs(value) >= 1_000 else 2}f}"
-
-
 def _result(condition: Condition) -> str:
-    ours = _number(condition.effect.value) if condition.too_few_seeds else condition.effect
-    theirs = "" if condition.paper is None else f", and the paper's is {_number(condition.paper)}"
+    ours = rounded(condition.effect.value) if condition.too_few_seeds else condition.effect
+    theirs = "" if condition.paper is None else f", and the paper's is {rounded(condition.paper)}"
     return f"- {show.literal(condition.name)} is **{ours}**{theirs}."
 
 
 def _bar(condition: Condition) -> str:
     line = f"{condition.name}: the claim needs the whole 95% interval above {condition.above:,g}."
     if condition.detectable and not condition.too_few_seeds:
-        line += f" A true margin of {_number(condition.detectable)} would be found four times in five."
+        line += f" A true margin of {rounded(condition.detectable)} would be found four times in five."
     if condition.excludes_paper is not None:
         line += (
             f" The paper's figure lies {'outside' if condition.excludes_paper else 'inside'} our interval."
@@ -72,7 +69,7 @@ def _gate(gate: Condition) -> str:
 
 
 def _attempt(number: int, attempt: Attempt) -> str:
-    figures = "{} [{}, {}]".format(*map(_number, [attempt["effect"], *attempt["interval"]]))
+    figures = "{} [{}, {}]".format(*map(rounded, [attempt["effect"], *attempt["interval"]]))
     return f"Attempt {number} was {attempt['verdict']}, at {figures}"
 
 

@@ -1,7 +1,8 @@
 """A notebook's cells as HTML that needs no script.
 
 As in JupyterLab, Markdown first becomes HTML with its formulas untouched, which is nbconvert's work. Then
-pictures are stored, formulas are typeset, and the sanitiser has the last word.
+pictures are stored, formulas are typeset, and the sanitiser has the last word. nbconvert's whole
+exporter would serve worse: its pages fetch MathJax and run it, and it passes a run's scripts through.
 """
 
 import html
@@ -155,8 +156,8 @@ class Renderer:
             return _notice("A picture", caption)
         address = self._keep(picture, caption)
         self._ours.add(("src", address))
-        return Markup('<img src="{}" alt="{}">').format(address, caption)
+        return Markup('<img src="{}" alt="{}">').format(address, caption or "A picture with no description")
 
 
-def code_style() -> str:
-    return str(HtmlFormatter(style="friendly", nobackground=True).get_style_defs(".highlight"))
+def code_style(name: str) -> str:
+    return "\n".join(HtmlFormatter(style=name).get_token_style_defs(".highlight"))

@@ -10,7 +10,7 @@ from sentlab.core.markdown import table
 from sentlab.report import scores, wording
 from sentlab.report.blocks import replace_marked
 from sentlab.report.findings import Finding
-from sentlab.report.runs import Finished, find
+from sentlab.report.runs import Finished, gather
 from sentlab.report.scoreboard import NOT_JUDGED, STANDINGS, Result, results, tally
 from sentlab.trials.verdicts import CONTRADICTED, INCONCLUSIVE, REPRODUCED, Condition
 
@@ -97,7 +97,7 @@ def _verdicts(claims: list[str], board: Board) -> str:
 
 def tables(root: Path) -> dict[Path, dict[str, str]]:
     """What each page's marked blocks should hold. The pages' paths begin with `root`."""
-    runs = [run for run in find([root]) if run.record["profile"] != "quick"]
+    runs = [run for run in gather([root / "papermill_runs"]).runs if run.record["profile"] != "quick"]
     board = results([run for run in runs if run.label == "laptop"])
     records = {run.notebook[:2]: run.record for run in runs if run.label == "laptop"}
     pages = {root / "README.md": {"table 1": scores.leading(records), "results": _headlines(runs, board)}}

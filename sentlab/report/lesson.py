@@ -6,32 +6,46 @@ from typing import Any
 
 from markupsafe import Markup
 
+from sentlab.core.plugins import parts
 from sentlab.report import streams
 from sentlab.report.cells import Heading, Keep, Renderer
 from sentlab.report.findings import Finding, finding
+from sentlab.report.fittings import Fittings
 from sentlab.report.runs import Finished
+from sentlab.tables.recorded import in_records
+
+LINKS = {claim: x for page in parts("page").values() for claim, x in getattr(page, "LINKS", {}).items()}
+LONG = 24  # lines of code, beyond which a cell is folded
 
 
-@dataclass
+@dataclass(eq=False)
 class Block:
     """A cell's source, or one of its outputs."""
 
     html: Markup
     heading: Heading | None  # the last one so far
-    kind: str = ""  # "figure", "table" or "verdict", which can be linked to
     anchor: str = ""
+    code: str = ""  # of a code cell
+    downloads: Markup = Markup()
     found: Finding | None = None  # of a verdict
+    linked: bool = False
+
+    @property
+    def folded(self) -> bool:
+        return len(self.code.splitlines()) > LONG
+
+    @property
+    def summary(self) -> str:
+        names = re.findall(r"^(?:def|class) (\w+)", self.code, re.MULTILINE)
+        return f"{len(self.code.splitlines())} lines of code" + (f": {', '.join(names)}" if names else "")
 
 
 @dataclass
 class Lesson:
+    title: str
     blocks: list[Block]
     contents: list[Heading]
-    places: dict[str, dict[str, str]]  # claim -> "heading", "figure" or "table" -> anchor
-
-    @property
-    def findings(self) -> list[Finding]:
-        return [block.found for block in self.blocks if block.found]
+    places: dict[str, dict[str, str]]  # claim -> "figure", "table" or "code" -> anchor
 
 
 def _claim(output: dict[str, Any]) -> str | None:
@@ -39,38 +53,59 @@ def _claim(output: dict[str, Any]) -> str | None:
     return found[1] if found else None
 
 
-def _places(blocks: list[Block], at: int) -> dict[str, str]:
-    """The figure and table of a verdict's section: the last before it, or else the next.
+def _anchor(output: dict[str, Any]) -> str:
+    """A lesson names its figures and the paper's tables."""
+    metadata = output.get("metadata", {})
+    named = {**metadata, **metadata.get("image/png", {})}
+    return next((f"{kind}-{named[kind]}" for kind in ("figure", "table") if kind in named), "")
 
-    Where the section has none, they are those that the page draws from the record, below the verdict.
-    """
-    verdict = blocks[at]
-    near = [*reversed(blocks[:at]), *blocks[at:]] if verdict.html else []
-    near = [block for block in near if block.heading is verdict.heading]
-    return {"heading": verdict.heading.anchor if verdict.heading else verdict.anchor} | {
-        kind: next((block.anchor for block in near if block.kind == kind), f"{verdict.anchor}-{kind}")
-        for kind in ("figure", "table")
+
+def _places(blocks: list[Block], verdict: Block) -> dict[str, str]:
+    """Those that the claim's study names. For any other, the page draws a figure or table from the record."""
+    figure, table, words = LINKS.get(verdict.anchor, ("", "", ""))
+    above = [block for block in blocks[: blocks.index(verdict)] if block.code] if verdict.html else []
+    targets = {
+        "figure": [block for block in blocks if block.anchor == f"figure-{figure}"],
+        "table": [block for block in blocks if block.anchor == f"table-{table}"],
+        "code": [block for block in above if words and words in block.code] or above,
     }
+    places = {kind: f"{verdict.anchor}-{kind}" for kind in ("figure", "table")}
+    for kind, some in targets.items():
+        if some:
+            some[-1].linked, places[kind] = True, some[-1].anchor
+    return places
 
 
-def lesson(run: Finished, keep: Keep) -> Lesson:
-    renderer, blocks = Renderer(keep), list[Block]()
+def lesson(run: Finished, keep: Keep, fittings: Fittings) -> Lesson:
+    renderer, blocks, tables = Renderer(keep), list[Block](), in_records([run.record])
     findings = {claim["id"]: finding([(run, claim)]) for claim in run.record["claims"]}
 
-    def add(html: Markup) -> Block:
-        blocks.append(Block(html, renderer.headings[-1] if renderer.headings else None))
+    def add(html: Markup, anchor: str = "") -> Block:
+        is_new = all(block.anchor != anchor for block in blocks)
+        blocks.append(
+            Block(html, renderer.headings[-1] if renderer.headings else None, anchor if is_new else "")
+        )
         return blocks[-1]
 
-    for cell in run.cells:
-        add(renderer.source(cell))
+    for number, cell in enumerate(run.cells):
+        if cell["kind"] != "code":
+            add(renderer.source(cell))
+        elif cell["source"].strip():
+            add(renderer.source(cell), f"cell-{number}").code = cell["source"]
         for output in streams.joined(cell.get("outputs", [])):
-            block = add(renderer.output(output))
+            block = add(renderer.output(output), anchor := _anchor(output))
             if found := findings.pop(_claim(output), None):
-                block.kind, block.anchor, block.found = "verdict", found.id, found
-            elif "<img" in block.html or "<table" in block.html:
-                block.kind = "figure" if "<img" in block.html else "table"
-                block.anchor = f"{block.kind}-{sum(other.kind == block.kind for other in blocks)}"
+                block.anchor, block.found = found.id, found
+            elif table := tables.get(anchor.removeprefix("table-")):
+                block.downloads = fittings.downloads(table)
+            else:
+                block.downloads = fittings.downloads_of(block.html)
     # A verdict that is in the record alone still gets its place, at the end.
-    blocks += [Block(Markup(), None, "verdict", found.id, found) for found in findings.values()]
-    places = {block.anchor: _places(blocks, at) for at, block in enumerate(blocks) if block.found}
-    return Lesson(blocks, [heading for heading in renderer.headings if heading.level in (2, 3)], places)
+    blocks += [Block(Markup(), None, found.id, found=found) for found in findings.values()]
+    places = {block.anchor: _places(blocks, block) for block in blocks if block.found}
+    for block in blocks:
+        block.html = fittings.fit(block.html, opened=block.linked)
+    title = next((heading.text for heading in renderer.headings if heading.level == 1), run.notebook)
+    return Lesson(
+        title, blocks, [heading for heading in renderer.headings if heading.level in (2, 3)], places
+    )

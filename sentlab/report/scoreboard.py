@@ -54,7 +54,7 @@ class Result:
         return [found for found in together if len(found.runs) > 1] + self.each
 
 
-def _design(run: Finished, *apart_from: str) -> dict[str, Any]:
+def design_of(run: Finished, *apart_from: str) -> dict[str, Any]:
     ignored = NOT_THE_DESIGN + apart_from
     return {name: value for name, value in run.record["parameters"].items() if name not in ignored}
 
@@ -65,7 +65,7 @@ def _experiment(run: Finished, claim: dict[str, Any]) -> str:
     data = {name: facts.get("fingerprint") for name, facts in record["data"].get("sets", {}).items()}
     asked = [(condition["name"], condition["above"]) for condition in claim["conditions"]]
     code = record["format"], record.get("code"), run.changed == "code"
-    design = _design(run, "offline") if run.replay else _design(run)
+    design = design_of(run, "offline") if run.replay else design_of(run)
     return json.dumps(
         [claim["id"], record["profile"], design, data, asked, bool(claim.get("provided")), code],
         sort_keys=True,
@@ -98,7 +98,7 @@ def _is_replay_of(replay: Finished, run: Finished) -> bool:
     if (run.record["profile"], run.notebook, _seed(run)) != ("laptop", replay.notebook, _seed(replay)):
         return False
     same_folder = run.path.parent.name == replay.path.parent.name.replace("reference", "laptop", 1)
-    return same_folder or _design(run, "offline") == _design(replay, "offline")
+    return same_folder or design_of(run, "offline") == design_of(replay, "offline")
 
 
 def results(runs: list[Finished]) -> dict[str, list[Result]]:

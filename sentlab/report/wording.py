@@ -1,6 +1,7 @@
 """Figures and verdicts in words, alike in the report and in the docs."""
 
 from sentlab.core.claims import STUDIES
+from sentlab.evaluation.intervals import rounded
 from sentlab.report.findings import NO_VERDICT, Finding
 from sentlab.trials.verdicts import Condition
 
@@ -13,13 +14,7 @@ def unit(claim: str, condition: Condition) -> str:
 
 
 def number(value: float) -> str:
-    if abs(value) >= 100:
-        digits = 0
-    elif 0 < abs(value) < 0.1 - 1e-9:
-        digits = 3
-    else:
-        digits = 2
-    return f"{value:,.{digits}f}".replace("-", "−")
+    return rounded(value).replace("-", "−")
 
 
 def _times(condition: Condition) -> str:

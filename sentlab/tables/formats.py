@@ -160,10 +160,22 @@ def as_csv(table: Table) -> str:
             marked.setdefault(table.cell(row, column).note, []).append(column)
         notes = [f"{', '.join(columns)}: {note}" for note, columns in marked.items() if note]
         texts.append(" ".join(filter(None, [row.note, *notes])))
+    return grid_as_csv([[*header, "notes"], *rows])
+
+
+def grid_as_csv(rows: list[list[str]]) -> str:
     # Quoted, since some spreadsheets also cut a cell at a semicolon, and would run what follows.
     writer = csv.writer(file := io.StringIO(), quoting=csv.QUOTE_ALL, lineterminator="\n")
-    writer.writerows(map(guard, texts) for texts in [[*header, "notes"], *rows])
+    writer.writerows(map(guard, texts) for texts in rows)
     return file.getvalue()
+
+
+def grid_as_latex(rows: list[list[str]]) -> str:
+    """Any table of texts, whose first row is its header."""
+    head, *body = ("{}" + " & ".join(map(_tex, texts)) + r" \\" for texts in rows)
+    start = rf"\begin{{tabular}}{{{'l' * max(map(len, rows))}}}"
+    lines = [start, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
+    return "\n".join([r"% Needs \usepackage{booktabs}", *lines, ""])
 
 
 def write(table: Table, folder: Path) -> None:

@@ -150,7 +150,7 @@ class Rivals:
         teacher = training.seconds_an_example(scoring, with_labels(gold))
         new_pairs = silver.most_pairs(gold, self.unlabelled)
         if self.labelled:
-            certain += teacher * run
+            certain += teacher * (run if self.audits[0].directed else run + epochs * len(gold))
             return certain, certain + teacher * new_pairs / 3 + student * (run + epochs * new_pairs)
         certain += teacher * len(gold) + student * run * 1.5  # a hard negative is a third text in an example
         return certain, certain
@@ -180,8 +180,8 @@ class Rivals:
 
     def _labelled_by(self, teacher: CrossEncoder) -> pd.DataFrame | None:
         """The teacher learns from gold, and labels new pairs only if it then beats the student on dev."""
-        gold, best = self.split.train, self.board.winner()
-        training.train_teacher(teacher, gold, self.evaluator.during_training(teacher), self.stages)
+        gold, best, directed = self.split.train, self.board.winner(), self.audits[0].directed
+        training.train_teacher(teacher, gold, directed, self.evaluator.during_training(teacher), self.stages)
         self._evaluate(TEACHER, teacher)
         if not self.board.teacher_beats(best):
             self.notes.append(
@@ -189,7 +189,6 @@ class Rivals:
                 f"the student ({self.board.dev(best):.1f}), so its labels have nothing to teach."
             )
             return None
-        directed = self.audits[0].directed
         return silver.labelled_pairs(
             self.students[best], teacher, gold, self.unlabelled, directed, self.stages
         )

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from lib.augsbert import BM25, Semantic, Union
+from lib.augsbert import BM25
 from lib.augsbert.silver import CHUNK
 from lib.engine.encoder import SentenceEncoder
 from lib.sbert import CrossEncoder
@@ -17,8 +17,9 @@ from sentlab.evaluation.pool import Pool, by_bm25, by_vectors
 from sentlab.evaluation.similarity import predict
 
 MOST_UNLABELLED = 20_000  # texts
-SILVER_PER_GOLD = 2
-CANDIDATES = 2  # that each search proposes for a text
+SILVER_PER_GOLD = 6  # in lesson 03, two gain little
+CANDIDATES = 2  # that each search proposes for a question
+PARTNERS = 5  # that BM25 proposes for a text with no direction
 
 
 def _alone(texts: Iterable[str]) -> pd.DataFrame:
@@ -44,10 +45,9 @@ def teacher_scores(teacher: CrossEncoder, pairs: pd.DataFrame, stages: Stages) -
     return scores
 
 
-def neighbours(student: SentenceEncoder, gold: pd.DataFrame, unlabelled: list[str]) -> pd.DataFrame:
-    """For pairs with no direction: any text with the others that are nearest, by words and by vectors."""
-    sampler = Union(BM25(CANDIDATES), Semantic(student, CANDIDATES))
-    return sampler.pairs(pd.concat([gold, _alone(unlabelled)]))
+def neighbours(gold: pd.DataFrame, unlabelled: list[str]) -> pd.DataFrame:
+    """For pairs with no direction: any text with the others that share most words with it."""
+    return BM25(PARTNERS).pairs(pd.concat([gold, _alone(unlabelled)]))
 
 
 def near_documents(student: SentenceEncoder, gold: pd.DataFrame, unlabelled: list[str]) -> pd.DataFrame:
@@ -68,8 +68,8 @@ def labelled_pairs(
     stages: Stages,
 ) -> pd.DataFrame:
     """Augmented SBERT's silver pairs, for a file with labels."""
-    propose = near_documents if directed else neighbours
-    pairs = subset(propose(student, gold, unlabelled), most_pairs(gold, unlabelled)).reset_index(drop=True)
+    proposed = near_documents(student, gold, unlabelled) if directed else neighbours(gold, unlabelled)
+    pairs = subset(proposed, most_pairs(gold, unlabelled)).reset_index(drop=True)
     return pairs.assign(label=teacher_scores(teacher, pairs, stages))
 
 

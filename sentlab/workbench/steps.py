@@ -27,7 +27,7 @@ class Options:
     test: Path | None = None
     unlabelled: Path | None = None
     model: str = STUDENT
-    teacher: str | None = TEACHER
+    teacher: str | None = None
     out: Path | None = None
     overwrite: bool = False
     check: bool = False
@@ -40,6 +40,8 @@ class Options:
     document_prompt: str | None = None
 
     def __post_init__(self) -> None:
+        if self.unlabelled and self.teacher is None:
+            object.__setattr__(self, "teacher", TEACHER)
         if self.unlabelled and not self.teacher:
             raise InputError("--unlabelled needs a teacher to label its texts, so leave out --no-teacher.")
 

@@ -18,7 +18,9 @@ from sentlab.cache.stages import Stages
 from sentlab.cache.states import freeze
 from sentlab.workbench.losses import Examples, Loss, with_labels
 
-TEACHER_RECIPE = Recipe(epochs=2, learning_rate=5e-5, evaluations=2)
+TEACHER_RECIPE = Recipe(
+    epochs=2, batch_size=32, learning_rate=1e-4, evaluations=2, dropout=False
+)  # lesson 03's
 WHOLE_SHARE = 0.25  # of the learning rate, when every layer trains
 TUNED_WIDTH = 384  # MiniLM's, on which the rates were chosen
 MOST_STATES = 4 * 10**9  # bytes
@@ -76,9 +78,12 @@ def train_without_dev(
 
 
 def train_teacher(
-    teacher: CrossEncoder, gold: pd.DataFrame, dev_score: Callable[[], float], stages: Stages
+    teacher: CrossEncoder, gold: pd.DataFrame, directed: bool, dev_score: Callable[[], float], stages: Stages
 ) -> None:
-    stages.train(PairScoring(teacher), with_labels(gold), TEACHER_RECIPE, dev_score, "training the teacher")
+    """Pairs with no direction are shown in both orders."""
+    examples = with_labels(gold)
+    examples += [(b, a, label) for a, b, label in examples if not directed]
+    stages.train(PairScoring(teacher), examples, TEACHER_RECIPE, dev_score, "training the teacher")
 
 
 def seconds_an_example(objective: Objective, examples: Examples) -> float:

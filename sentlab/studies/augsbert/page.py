@@ -1,4 +1,4 @@
-"""The tables of scores on Augmented SBERT's page of the docs."""
+"""What the docs' page and the report show of Augmented SBERT."""
 
 from sentlab.studies.metrics import Lessons, Table, cell, parents, signed, under
 
@@ -27,3 +27,17 @@ def routes(lessons: Lessons) -> Table:
 LESSONS = "03", "04"
 SHOWN = "5", "domains"
 TABLES = {"samplers": samplers, "routes": routes}
+
+IDEA = (
+    "A cross-encoder learns more from a few labels than a bi-encoder does. So let it label new pairs, and "
+    "train the fast model on those too."
+)
+MAIN_TABLE = "augsbert-5"
+LINKS = {
+    "A1": ("kinds", "", "def compete"),
+    "A2": ("gain", "augsbert-densities", "samplers = {"),
+    **dict.fromkeys(("A3", "A4", "A5", "A6", "A7"), ("gain", "augsbert-5", "samplers = {")),
+    **dict.fromkeys(("A8", "A9"), ("seeds", "", "finished = run.trials")),
+    "A10": ("gains", "augsbert-domains", "def adapt"),
+    "A11": ("directions", "augsbert-domains", "def adapt"),
+}

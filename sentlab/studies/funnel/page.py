@@ -1,4 +1,4 @@
-"""The tables of scores on the Funnel's page of the docs."""
+"""What the docs' page and the report show of the Funnel-Transformer."""
 
 from sentlab.studies.metrics import Lessons, Metrics, Table, cell, parents, under
 
@@ -45,3 +45,17 @@ def conversion_gaps(lessons: Lessons) -> Table:
 
 LESSONS = "07", "08"
 TABLES = {"ablations": ablations, "heads": heads, "conversion": conversion, "gaps": conversion_gaps}
+
+IDEA = (
+    "A sentence's vector does not need every token in every layer. Halve the sequence from block to block, "
+    "and spend what that saves on more layers."
+)
+MAIN_TABLE = "funnel-6"
+LINKS = {
+    "F1": ("", "funnel-1-cost", "def shares"),
+    "F2": ("costs", "funnel-11", "def time_layouts"),
+    **dict.fromkeys(("F3", "F9"), ("ablations", "funnel-1-glue", 'run.trials("ablations"')),
+    **dict.fromkeys(("F4", "F5", "F6", "F7", "F8"), ("ablations", "funnel-6", 'run.trials("ablations"')),
+    "F10": ("collapse", "", 'run.trials("ablations"'),
+    "F11": ("tasks", "funnel-2", 'run.trials("electra"'),
+}

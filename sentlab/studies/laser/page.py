@@ -1,4 +1,4 @@
-"""The tables of scores on LASER's page of the docs."""
+"""What the docs' page and the report show of LASER."""
 
 from statistics import fmean
 
@@ -42,3 +42,20 @@ def languages(lessons: Lessons) -> Table:
 
 LESSONS = "05", "06"
 TABLES = {"encoders": encoders, "languages": languages}
+
+IDEA = (
+    "Train one encoder to translate from many languages, through a single vector and without being told the "
+    "language. Sentences that mean the same then get nearly the same vector."
+)
+MAIN_TABLE = "laser-2"
+LINKS = {
+    "L1": ("tatoeba", "", "def learn"),
+    "L2": ("never-paired", "", "def learn"),
+    "L3": ("targets", "", 'run.trials("targets"'),
+    "L4": ("depth", "laser-5", 'run.trials("depth"'),
+    "L5": ("nli", "laser-6", 'run.trials("nli"'),
+    "L6": ("languages", "laser-7", 'run.trials("languages"'),
+    "L7": ("xnli", "laser-2", "def infer"),
+    "L8": ("sib-200", "laser-3", "def classify"),
+    "L9": ("mining", "laser-4", "def mine"),
+}

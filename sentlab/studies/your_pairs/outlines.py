@@ -24,7 +24,9 @@ LESSONS = {
             "pairs": Size("your file", "", "", ""),
             "save_to": Size("the folder for the model and its report", "", "", ""),
             "model": Size("the encoder to improve", TINY, STUDENT, STUDENT),
-            "teacher": Size('a cross-encoder; experiments = ["main"] goes without', TINY, TEACHER, TEACHER),
+            "teacher": Size(
+                "a cross-encoder; your own file gets one only if you name it", TINY, TEACHER, TEACHER
+            ),
             "train_on_all": Size("after a gain, also train a model on all the pairs", False, False, False),
             **{name: Size(meaning, "", "", "") for name, meaning in READING.items()},
             "seeds": Size("training runs for each arm of the experiments", 1, 3, 10),

@@ -33,7 +33,8 @@ def start(lesson: str, variables: Mapping[str, Any]) -> LessonRun:
     """A reader's file gets real models and a live run, and takes the place of the experiments."""
     instead = {}
     if variables.get("pairs"):
-        instead = {"model": variables.get("model") or STUDENT, "teacher": variables.get("teacher") or TEACHER}
+        usual = TEACHER if "silver" in str(variables.get("experiments")) else ""
+        instead = {"model": variables.get("model") or STUDENT, "teacher": variables.get("teacher") or usual}
         if variables.get("profile") == REFERENCE:
             instead["profile"] = "laptop"
         instead["data"] = "sample"  # which is never read
