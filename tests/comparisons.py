@@ -83,14 +83,19 @@ def sampling(m, parameters):
     test, distance = under(m, "test/"), under(m, "distance from gold/")
     chosen, mean, spread = (under(m, "seeds/", f"/{name}") for name in ("chosen", "mean", "spread"))
     return {
-        "A1": {"cross-encoder − bi-encoder": minus(m[f"kinds/{CROSS}"], m[f"kinds/{BI}"])},
+        "A1": {
+            f"{task}: {CROSS} − {BI}": minus(score, m[f"kinds/{task}/{BI}"])
+            for task, score in under(m, "kinds/", f"/{CROSS}").items()
+        },
         "A2": {
             "distance from gold: random − KDE": minus(distance["random"], distance["KDE"]),
             "distance from gold: random − BM25": minus(distance["random"], distance["BM25"]),
         },
-        "A3": {"BM25 − gold only": minus(test["BM25"], test["gold only"])},
+        "A3": {f"BM25 − {x}": minus(test["BM25"], test[x]) for x in ("gold only", "gold, more updates")},
         "A4": {"KDE − gold only": minus(test["KDE"], test["gold only"])},
-        "A5": {"semantic − gold only": minus(test["semantic"], test["gold only"])},
+        "A5": {
+            f"semantic − {x}": minus(test["semantic"], test[x]) for x in ("gold only", "gold, more updates")
+        },
         "A6": {"BM25 − random": minus(test["BM25"], test["random"])},
         "A7": {"BM25 − BM25 + semantic": minus(test["BM25"], test["BM25 + semantic"])},
         "A8": {f"{kind}: chosen − mean": minus(chosen[kind], mean[kind]) for kind in (BI, CROSS)},
@@ -104,12 +109,17 @@ def sampling(m, parameters):
 
 
 def domains(m, parameters):
-    adapted, source_only = (under(m, "average_precision/", f"/{arm}") for arm in ("adapted", "source only"))
-    gains = {route: adapted[route] - source_only[route] for route in adapted}  # by "source/target"
-    outward, inward = under(gains, "Quora/"), under(gains, "", "/Quora")
+    arms = {
+        arm: under(m, "average_precision/", f"/{arm}") for arm in ("adapted", "source only", "source silver")
+    }
+    adapted = arms.pop("adapted")
+    gains = {route: adapted[route] - arms["source only"][route] for route in adapted}  # by "source/target"
     return {
-        "A10": {"adapted − source only": minus(fmean(adapted.values()), fmean(source_only.values()))},
-        "A11": {"gain out of Quora − gain into it": minus(fmean(outward.values()), fmean(inward.values()))},
+        "A10": {f"adapted − {x}": minus(fmean(adapted.values()), fmean(arms[x].values())) for x in arms},
+        "A11": {
+            f"{name}: gain out of Quora − gain into it": minus(gain, gains[f"{name}/Quora"])
+            for name, gain in under(gains, "Quora/").items()
+        },
     }
 
 

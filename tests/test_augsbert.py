@@ -153,12 +153,12 @@ def test_the_sequential_rule_never_looks_ahead():
     assert whole[0] and not whole.all() and (whole[:100] == start).all()
 
 
-def test_the_divergence_of_two_bumps_is_that_of_their_shares():
-    gold, silver = np.repeat([0.2, 0.8], 2), np.repeat([0.2, 0.8], [3, 1])
-    assert density.divergence(gold, gold) == pytest.approx(0)
-    assert density.divergence(gold, silver) == pytest.approx(
-        0.75 * math.log(1.5) + 0.25 * math.log(0.5), abs=1e-4
+def test_a_small_share_of_a_large_pool_matches_gold():
+    gold, pool = np.repeat([0.1, 0.9], 50), np.repeat([0.1, 0.9], [19_000, 1_000])
+    kept = augsbert.KDE(20_000, wanted=1_000).keep(
+        pd.DataFrame({"label": pool}), pd.DataFrame({"label": gold})
     )
+    assert len(kept) == pytest.approx(1_000, rel=0.1) and kept.label.mean() == pytest.approx(0.5, abs=0.04)
 
 
 def test_no_density_is_lost_at_the_ends():

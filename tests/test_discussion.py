@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from importlib import import_module
 
 import nbformat
 import papermill
@@ -11,10 +12,8 @@ from sentlab.core.notebooks import lessons
 from sentlab.lesson import discussion, show
 from sentlab.lesson.run import Run
 from sentlab.runner.parameters import declared
-from sentlab.studies.sbert import embeddings, objectives, side_studies
 
 each_lesson = pytest.mark.parametrize("lesson", lessons().values(), ids=lambda path: path.stem)
-VIEWS = embeddings, objectives, side_studies
 LESSON = "01_sbert_embeddings"
 
 
@@ -34,9 +33,10 @@ def test_papermill_sees_every_parameter(lesson):
 def test_a_lesson_calls_for_each_of_its_passages(lesson):
     """In its cells, or in the views of its study. A claim shows its own passage, if it has one."""
     code = "\n".join(cell.source for cell in nbformat.read(lesson, 4).cells if cell.cell_type == "code")
-    views = {name: view for module in VIEWS for name, view in vars(module).items()}
-    shown = [inspect.getsource(views[name]) for name in re.findall(r"run\.show\(study\.\w+\.(\w+)", code)]
-    called = set(re.findall(r'run\.discuss\("([^"]+)"', "\n".join([code, *shown])))
+    study = "".join(re.findall(r"from (sentlab\.studies\.\w+) import study", code))
+    views = re.findall(r"run\.show\(study\.(\w+)\.(\w+)", code)
+    shown = [inspect.getsource(getattr(import_module(f"{study}.{file}"), name)) for file, name in views]
+    called = set(re.findall(r'(?:run\.discuss\(|study\.comment\(run, )"([^"]+)"', "\n".join([code, *shown])))
     claimed = set(re.findall(r'run\.claim\("(\w+)"', code))
     assert called == set(discussion.passages(lesson.stem)) - claimed
 

@@ -26,6 +26,11 @@ RELEASED = {  # the parameters of 0.1.0
     "02": "backbone other_backbone layers trained_layers learning_rate head_factor batch_size dropout epochs "
     "seeds baseline_seeds nli_pairs nli_words ablation_pairs stsb_pairs dev_pairs test_pairs triplets "
     "probe_texts topics",
+    "03": "task backbone teacher_model teacher_layers student_layers trained_layers teacher_rate "
+    "student_rate cross_rate head_factor teacher_epochs student_epochs gold_copies dropout "
+    "gold_pairs dev_pairs test_pairs seed_pairs study_pairs k pool_pairs seeds baseline_seeds study_seeds",
+    "04": "backbone teacher_model teacher_layers student_layers trained_layers teacher_rate student_rate "
+    "epochs batch_size dropout train_pairs dev_pairs test_pairs all_routes seeds baseline_seeds",
     "09": "pairs text_a text_b label scale labels sheet header encoding group model teacher seeds save_to",
 }
 
@@ -125,8 +130,8 @@ def test_the_commands_advice_names_parameters_in_a_notebook(advice, wanted):
         (
             "SameLength",
             "03",
-            ["run = Run(", "run.settings(", "def learn", "def on_each"],
-            "mine",
+            ["study.start(", "def augment", "def semantic_search"],
+            "students",
         ),
     ],
 )
@@ -147,6 +152,4 @@ def test_the_docs_arms_of_ones_own_run(example, lesson, needs, results, capsys):
     capsys.readouterr()
     exec(snippet, space)
     assert re.search(r"^-?[\d.]+ \[-?[\d.]+, -?[\d.]+\]$", capsys.readouterr().out, re.MULTILINE)
-    assert any(
-        trial.facts["experiment"] == results for some in space[results].trials.values() for trial in some
-    )
+    assert any(arm.startswith("mine") for arm in space[results])

@@ -8,7 +8,7 @@ from scipy import stats
 
 from sentlab.evaluation import intervals
 from sentlab.evaluation.binary import average_precision, best_threshold, f1, partial_auc
-from sentlab.evaluation.intervals import Arm, Estimate, ThresholdArm, ratio
+from sentlab.evaluation.intervals import Arm, Estimate, Paired, ThresholdArm, ratio
 from sentlab.trials.verdicts import Condition, verdict_of
 
 ITEMS = 200
@@ -146,3 +146,12 @@ def test_resampled_rank_correlations_are_scipys_also_with_ties():
     resamples = intervals._resamples(np.arange(40), 0)
     for draws, items in zip(Arm(runs, gold).seed_draws[:20], resamples, strict=False):
         assert draws == pytest.approx([100 * stats.spearmanr(run[items], gold[items])[0] for run in runs])
+
+
+def test_seed_by_seed_what_the_seeds_share_cancels():
+    rng = np.random.default_rng(0)
+    shared, lead = rng.normal(0.5, 0.1, (5, 1)), rng.normal(0.02, 0.005, (5, 1))
+    arm, baseline = (Arm(np.repeat(level, 50, axis=1)) for level in (shared + lead, shared))
+    paired, oracle = Paired(arm, baseline).estimate(), stats.ttest_rel(arm.scores, baseline.scores)
+    assert (paired.low, paired.high) == pytest.approx(tuple(oracle.confidence_interval()))
+    assert (arm - baseline).low < 0 < paired.low

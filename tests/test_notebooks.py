@@ -62,12 +62,13 @@ def test_every_claim_belongs_to_one_lesson():
     [(7, 2, None), (7, -2, "but the scores give 2.0000"), (5, 0, "the arms tie")],
 )
 def test_a_swapped_or_tied_comparison_is_a_fault(adapted, effect, fault):
-    scores = {"Quora/Sprint": (adapted + 1, 5), "Sprint/Quora": (adapted - 1, 5)}
+    scores = {"Quora/Sprint": (adapted + 1, 5, 1), "Sprint/Quora": (adapted - 1, 5, 1)}
     metrics = {
         f"average_precision/{route}/{arm}": score
         for route, pair in scores.items()
-        for arm, score in zip(("adapted", "source only"), pair, strict=True)
+        for arm, score in zip(("adapted", "source only", "source silver"), pair, strict=True)
     }
-    effects = {"A10": {"adapted − source only": effect}, "A11": {"gain out of Quora − gain into it": 2}}
+    effects = {"A10": {"adapted − source only": effect, "adapted − source silver": adapted - 1}}
+    effects["A11"] = {"Sprint: gain out of Quora − gain into it": 2}
     found = comparisons.faults({"notebook": "04", "parameters": {}, "metrics": metrics, "effects": effects})
     assert [fault in line for line in found] == ([True] if fault else [])

@@ -32,6 +32,7 @@ class Harm(NamedTuple):
     edit: Edit
 
 
+TASKS = "sentlab/studies/augsbert/tasks.py"
 OBJECTIVES, TRAINING = "lib/sbert/objectives.py", "lib/engine/training.py"
 OUTLINES = "sentlab/studies/sbert/outlines.py"
 HARMFUL = {
@@ -74,28 +75,31 @@ HARMFUL = {
     ),
     "Quora's training split made its test split": Harm(
         "03",
-        "teacher",
-        '"quora": at a tiny size, the examples of teacher',
+        "earlier teachers",
+        '"teacher on Quora": at a tiny size, the examples of teacher',
         Edit(
-            "sentlab/studies/augsbert/tasks.py",
+            "sentlab/studies/augsbert/splits.py",
             'return load_domain(data, "Quora")',
             'task = load_domain(data, "Quora")\n            task.train = task.test\n            return task',
         ),
     ),
     "a sampler's k": Harm(
         "03",
-        "BM25",
+        "samplers",
         "the examples of student",
-        Edit("03", "augsbert.BM25(size.k)", "augsbert.BM25(size.k + 1)"),
+        Edit("03", "augsbert.BM25(size.k)", "augsbert.BM25(size.k - 1)"),
     ),
     "a metric": Harm(
         "04",
         "words",
         "the metric of Quora: AUC(0.05)",
-        Edit("04", "metric=AP,", 'metric=AP if model else "AUC(0.05)",'),
+        Edit(TASKS, "metric=metric_of(pairs),", 'metric=metric_of(pairs) if model else "AUC(0.05)",'),
     ),
     "one library function for another": Harm(
-        "04", "gold", "the losses of student", Edit("04", "sbert.Regression(bi)", "sbert.Classification(bi)")
+        "04",
+        "gold",
+        "the losses of student",
+        Edit("04", "sbert.Regression(model)", "sbert.Classification(model)"),
     ),
     "no warm-up in the schedule": Harm(
         "09",
@@ -134,7 +138,7 @@ HARMFUL = {
 }
 HARMLESS = {
     "a renamed function": [Edit("04", "train_student", "fit_bi_encoder")],
-    "a renamed variable": [Edit("04", "LIMITS", "MOST")],
+    "a renamed variable": [Edit("04", "to_learn", "pupil")],
     "a comment": [
         Edit("04", "def adapt(trial, source, target):\n", "def adapt(trial, source, target):\n    # Why.\n")
     ],
@@ -147,16 +151,12 @@ HARMLESS = {
         )
     ],
     "a function moved from the notebook to the study": [
+        Edit("04", "rows(domains.pairs(trial, source))", "domains.examples(trial, source)"),
         Edit(
-            "04",
-            "scores = predict(model, test) if model else tfidf_cosines(test)",
-            "scores = tasks.scores_of(model, test)",
-        ),
-        Edit(
-            "sentlab/studies/augsbert/tasks.py",
-            "def load_domain(",
-            "def scores_of(model, pairs):\n    from sentlab.evaluation import similarity as s\n"
-            "    return s.predict(model, pairs) if model else s.tfidf_cosines(pairs)\n\ndef load_domain(",
+            TASKS,
+            "    def further_pairs(",
+            "    def examples(self, trial, domain):\n        return rows(self.pairs(trial, domain))\n\n"
+            "    def further_pairs(",
         ),
     ],
     "a library function moved to another module": [
@@ -169,14 +169,14 @@ HARMLESS = {
         ),
     ],
     "reordered arms": [
-        Edit("04", "learn_from_gold, outings,", "learn_from_gold, dict(reversed(outings.items())),")
+        Edit("04", "learn_from_gold, routes.every,", "learn_from_gold, dict(reversed(routes.every.items())),")
     ],
     "a renamed experiment": [Edit("04", 'run.trials("teachers"', 'run.trials("cross-encoders"')],
     "another plot": [
         Edit(
             "04",
-            'run.figure("gains", figure',
-            'run.figure("again", plots.scores(gains, "", ""), "")\nrun.figure("gains", figure',
+            'run.figure("roc", figure',
+            'run.figure("again", study.domain_plots.roc(ranking), "")\nrun.figure("roc", figure',
         )
     ],
     "a new field of Recipe": [

@@ -11,7 +11,6 @@ from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
-from lib.augsbert.density import divergence
 from sentlab.evaluation.intervals import Arm, Estimate
 from sentlab.lesson import plots
 from sentlab.studies.augsbert import domain_plots, sampling_plots
@@ -152,37 +151,25 @@ def test_heat_maps_write_each_cell():
         assert words(panels(figure)[0].texts) == expected
 
 
-def test_each_task_and_sampler_has_its_own_scores_pooled_over_seeds():
+def test_a_samplers_gain_stands_below_its_scores_pooled_over_seeds():
     few, low, high = np.array([0.95]), np.array([0.05] * 10), np.array([0.95] * 30)
-    silver = {"a": {"BM25": [low, high], "KDE": [few, few[:0]]}, "b": {"BM25": [high], "KDE": [low]}}
-    drawn = panels(sampling_plots.distributions({"a": np.array([0, 1]), "b": np.array([0.5])}, silver))
-    ends = [[bar.get_height() for bar in axes.patches][::9] for axes in drawn]
-    assert ends == [[25, 75], [], [0, 100], [100, 0]]
-    counts = ["20 pairs, 75% > 0.5", "almost no pair is kept", "30 pairs, 100% > 0.5", "10 pairs, 0% > 0.5"]
-    assert [words(axes.texts) for axes in drawn] == [[count] for count in counts]
-    assert [curves(axes)[0][5] for axes in drawn] == [0, 0, 100, 100]
+    labels = {"a": {"gold": [np.array([0.5])], "BM25": [low, high], "KDE": [few, few[:0]]}}
+    gains = {"a": {"teacher": around(9), "BM25": around(2), "KDE": around(-1)}}
+    below, bm25, kde = sampling_plots.pairs_and_gains(labels, gains).axes
+    assert [[bar.get_height() for bar in axes.patches][::9] for axes in (bm25, kde)] == [[25, 75], []]
+    assert bm25.get_title() == "BM25\n20 pairs" and curves(bm25)[0][5] == 100
+    assert [(text.get_text(), text.xy) for text in below.texts] == [("+2.0", (0, 2)), ("−1.0", (1, -1))]
+    assert [list(line.get_ydata()) for line in below.lines if line.get_label() == "teacher"] == [[9, 9]]
 
 
-def test_thinning_counts_the_pairs_that_were_thrown_away_too():
-    gold, pool = np.array([0.1, 0.9]), np.array([0.1, 0.1, 0.1, 0.9, 0.1])
-    (axes,) = panels(sampling_plots.thinning({"a": gold}, {"a": [pool]}, {"a": [np.array([0.0, 3.0])]}, {}))
-    np.testing.assert_allclose(axes.lines[0].get_xydata(), [(1, np.log(2)), (4, 0)], atol=1e-6)
-    np.testing.assert_allclose(axes.lines[1].get_xydata(), [(5, divergence(gold, pool))])
-
-
-def test_a_task_has_its_own_estimates_and_figures_of_the_paper():
+def test_each_task_and_each_dose_has_its_own_estimates():
     ours = {task: {"BM25": around(value)} for task, value in zip("abcd", (1, 2, 3, 4), strict=True)}
-    drawn = panels(sampling_plots.by_task(ours, "points", {"d": {"BM25": 9}}))
+    drawn = panels(sampling_plots.by_task(ours, "points"))
     assert [words(axes.texts) for axes in drawn] == [["1.0"], ["2.0"], ["3.0"], ["4.0"]]
-    diamonds = [[line.get_xdata()[0] for line in axes.lines if line.get_marker() == "D"] for axes in drawn]
-    assert diamonds == [[], [], [], [9]]
-    left, right = panels(
-        sampling_plots.amounts({"BM25": {10: around(5, 4, 6)}}, {10: around(1)}, 3, "points")
-    )
-    assert (intervals(left).tolist(), intervals(right).tolist()) == (
-        [[[10, 4], [10, 7]]],
-        [[[10, 0], [10, 3]]],
-    )
+    by_amount = {"BM25": {10: around(1)}, "teacher": {10: around(5)}}
+    left, right = panels(sampling_plots.doses({2.5: around(1)}, by_amount, 10))
+    assert intervals(left).tolist() == [[[2.5, 0], [2.5, 3]]]
+    assert intervals(right).tolist() == [[[10, 0], [10, 3]], [[10, 4], [10, 7]]]
 
 
 def test_early_against_final_rings_the_best_start():

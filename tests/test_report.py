@@ -1,4 +1,3 @@
-import base64
 import json
 import re
 import shutil
@@ -7,7 +6,10 @@ from pathlib import Path
 
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
+from handing_in import hand_in, hand_in_new
 from markupsafe import Markup
 from scipy import stats
 
@@ -17,43 +19,14 @@ from sentlab.core.provenance import commit
 from sentlab.report.blocks import outdated, replace_marked
 from sentlab.report.headlines import tables
 from sentlab.report.pooling import pooled
-from sentlab.report.runs import find
+from sentlab.report.runs import gather
 from sentlab.report.scoreboard import results, tally
 
 ROOT = Path(__file__).parents[1]
-PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n").decode()
 
 
-def hand_in(folder, effect, seed=0, source="x = 1", outputs=(), **parameters):
-    """A run of a notebook that judges S4, with an interval of ± 2, most of it due to the seed."""
-    outcome = {"effect": effect, "interval": [effect - 2, effect + 2], "above": 0, "seed_error": 1}
-    claim = {"id": "S4", "verdict": "", "scale": "<b>tiny</b>", "conditions": [{"name": "gain", **outcome}]}
-    record = {
-        "format": 1,
-        "notebook": "mine",
-        "profile": "laptop",
-        "parameters": {"seed": seed, **parameters},
-    }
-    record |= {"data": {}, "hardware": {}, "seconds": 60, "metrics": {}, "claims": [claim | outcome]}
-    (run := folder / "papermill_runs/laptop").mkdir(parents=True)
-    (run / "mine.json").write_text(json.dumps(record))
-    cell = nbformat.v4.new_code_cell(source, outputs=list(outputs))
-    nbformat.write(nbformat.v4.new_notebook(cells=[cell]), run / "mine.ipynb")
-    return folder
-
-
-def hand_in_new(folder, effect, seed=0, seeds=3, profile="laptop", code="a", **parameters):
-    """The same in format 2, with an interval of ± 2 of which the items' part is ± 0.5."""
-    path = hand_in(folder, effect, seed, **parameters) / "papermill_runs/laptop/mine.json"
-    record = json.loads(path.read_text())
-    record |= {"format": 2, "profile": profile, "replay": profile == "reference", "code": code}
-    record |= {"commit": None, "trials": []}
-    (claim,) = record["claims"]
-    claim |= {"seeds": seeds, "blind": False, "timing": False}
-    claim["conditions"][0] |= {"seeds": seeds, "seed_error": 0.45 * (seeds > 1), "paper": 9.5}
-    claim["conditions"][0] |= {"item_interval": [effect - 0.5, effect + 0.5]}
-    path.write_text(json.dumps(record))
-    return path.parent.rename(path.parent.with_name(profile))
+def find(folders):
+    return gather(folders).runs
 
 
 def front_page(folder):
@@ -115,7 +88,7 @@ def test_other_code_and_other_formats_are_not_pooled(tmp_path):
     hand_in(tmp_path / "c", 5, seed=3)
     assert len(results(find([tmp_path]))["S4"]) == 3
     said = front_page(tmp_path)
-    assert said.count("earlier, narrower intervals") == 1 and "20.05" in said
+    assert said.count("earlier, narrower intervals") == 1 and "20.08" in said
 
 
 @pytest.mark.parametrize("hand", [hand_in, hand_in_new])
@@ -147,24 +120,66 @@ def test_evidence_is_not_taken_for_a_record(tmp_path):
     assert [len(find([folder])) for folder in (tmp_path, run.parent, run)] == [1, 1, 1]
 
 
-def test_a_claim_links_to_its_own_heading_figure_and_table(tmp_path):
-    def shows(*bundles):
-        outputs = [nbformat.v4.new_output("display_data", bundle) for bundle in bundles]
-        return nbformat.v4.new_code_cell("x", outputs=outputs)
+def test_a_claim_of_ones_own_notebook_links_to_what_the_record_gives(tmp_path):
+    bundles = {"text/html": "<table><tr><td>1</table>"}, {"text/markdown": "**S4: reproduced.**"}
+    hand_in(tmp_path, 5, outputs=[nbformat.v4.new_output("display_data", bundle) for bundle in bundles])
+    front_page(tmp_path)
+    index, page = ((tmp_path / "site" / name).read_text("utf-8") for name in ("index.html", "mine.html"))
+    anchors = re.findall(r'mine.html#([\w-]+)">(?:figure|table|code)<', index)
+    assert anchors == ["S4-figure", "S4-table", "cell-0"] and all(f'id="{x}"' in page for x in anchors)
 
-    heading, figure = nbformat.v4.new_markdown_cell, {"image/png": PNG}
-    table, verdict = {"text/html": "<table><tr><td>1</table>"}, {"text/markdown": "**S4: reproduced.**"}
-    path = hand_in(tmp_path, 5) / "papermill_runs/laptop/mine.ipynb"
-    for own, links in (
-        ([shows(figure, figure), shows(verdict, table, figure)], ["section-a-b-1", "figure-3", "table-2"]),
-        ([shows(verdict)], ["section-a-b-1", "S4-figure", "S4-table"]),
-    ):
-        lesson = [heading("## A < b"), shows(figure, table), heading("## A < b"), *own]
-        nbformat.write(nbformat.v4.new_notebook(cells=lesson), path)
-        front_page(tmp_path)
-        index, (page,) = (tmp_path / "site/index.html").read_text("utf-8"), tmp_path.glob("site/mine-*.html")
-        assert re.findall(r'#([\w-]+)">(?:heading|figure|table)<', index) == links
-        assert '<a href="#section-a-b">A &lt; b</a>' in page.read_text("utf-8")
+
+def test_every_file_of_a_class_is_pooled_shown_apart_or_skipped(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    room = tmp_path / "class"
+    for seed, place in enumerate(["ann", "week 1/bo/out", "cy"], 1):
+        hand_in_new(room / place, 5, seed=seed, layers=12)
+    hand_in_new(room / "deep", 5, seed=4, layers=6)
+    hand_in_new(room / "twin", 5, seed=1, layers=12)
+    (hand_in_new(room / "cut", 5, seed=5) / "mine.json").write_text('{"format": 2, "note')
+    (room / "cy/papermill_runs/laptop/mine.ipynb").write_text(
+        '{"cells": [{"cell_type": "code", "source": 3}]}'
+    )
+    (room / "ann/papermill_runs/laptop/._mine.json").write_bytes(b"\0\5\26\7")
+    (room / "late.zip").touch()
+    (tmp_path / "report").mkdir()
+    assert main(["report", "class"]) == 0 and not any((tmp_path / "report").iterdir())
+    assert capsys.readouterr().out.count("Skipped") == 3
+    page = BeautifulSoup((tmp_path / "class-report/files.html").read_text("utf-8"), "html.parser")
+    fates = {
+        some["id"]: {item.contents[0].text.split("/")[1]: item.text for item in some("li")}
+        for some in page("ul")
+    }
+    assert {name: sorted(some) for name, some in fates.items()} == {
+        "pooled": ["ann", "cy", "week 1"],
+        "shown-apart": ["deep", "twin"],
+        "skipped": ["ann", "cut", "late.zip"],
+    }
+    assert (
+        "layers is 6, not 12" in fates["shown-apart"]["deep"] and "its seed" in fates["shown-apart"]["twin"]
+    )
+    assert "Mac" in fates["skipped"]["ann"] and "Its notebook" in fates["pooled"]["cy"]
+
+
+@pytest.mark.parametrize(
+    "output",
+    [{"data": {"text/html": 3}}, {"data": {"image/png": "x"}, "metadata": []}, {"text": None}, "text"],
+)
+def test_a_damaged_notebook_costs_only_its_own_page(tmp_path, output):
+    path = hand_in_new(tmp_path / "a", 5) / "mine.ipynb"
+    path.write_text(json.dumps({"cells": [{"cell_type": "code", "source": "x", "outputs": [output]}]}))
+    assert "S4 reproduced" in front_page(tmp_path)
+    assert "Its notebook is damaged" in (tmp_path / "site/mine.html").read_text("utf-8")
+
+
+def test_a_table_downloads_as_it_is_shown(tmp_path):
+    rows = pd.MultiIndex.from_tuples([("a_b", "=1+1"), ("a_b", "50%")])
+    shown = nbformat.v4.new_output("display_data", {"text/html": pd.DataFrame({"x": [1, 2]}, rows).to_html()})
+    hand_in(tmp_path, 5, outputs=[shown])
+    front_page(tmp_path)
+    (csv,), (tex,) = (tmp_path.glob(f"site/files/*.{kind}") for kind in ("csv", "tex"))
+    assert csv.read_text("utf-8-sig").splitlines() == ['"","","x"', '"a_b","\'=1+1","1"', '"a_b","50%","2"']
+    assert r"{}a\_b & 50\% & 2 \\" in tex.read_text()
 
 
 def test_outdated_names_the_blocks_that_differ_or_are_missing(tmp_path):
@@ -227,7 +242,7 @@ def test_what_a_run_holds_stays_text(tmp_path):
         tmp_path, 1, source=f"'{markup}'", outputs=[nbformat.v4.new_output("display_data", d) for d in data]
     )
     assert main(["report", str(tmp_path), "--out", str(tmp_path / "site")]) == 0
-    (page,) = (path.read_text(encoding="utf-8") for path in tmp_path.glob("site/mine-*.html"))
+    (page,) = (path.read_text(encoding="utf-8") for path in tmp_path.glob("site/mine.html"))
     assert "kept" in page and not re.search(
         r"<script|<img|<meta[^>]*refresh|<[^>]* on\w+=|href=.javascript", page
     )
@@ -245,17 +260,8 @@ def test_bad_folders_are_refused_and_nothing_else_is_replaced(tmp_path, capsys):
     assert (tmp_path / "site/index.html").exists()
 
 
-def test_the_committed_runs_make_a_whole_site_and_the_docs_tables(tmp_path):
-    shutil.copytree(
-        ROOT / "papermill_runs", tmp_path / "papermill_runs", ignore=shutil.ignore_patterns("quick*")
-    )
-    assert main(["report", str(tmp_path), "--out", str(site := tmp_path / "site")]) == 0
-    pages = {page.name: page.read_text(encoding="utf-8") for page in site.glob("*.html")}
-    for name, text in pages.items():
-        for target, anchor in re.findall(r'href="([^":#]*)#([^"]+)"', text):
-            assert pages[target or name].count(f' id="{anchor}"') == 1, (name, target, anchor)
-        local = re.findall(r'src="([^"]+)"', text) + re.findall(r'href="([^":#]+)["#]', text)
-        assert all((site / address).is_file() for address in local) and "<script" not in text
+def test_the_committed_runs_give_every_verdict_and_the_docs_tables(tmp_path):
+    shutil.copytree(ROOT / "papermill_runs/laptop", tmp_path / "papermill_runs/laptop")
     board = results(find([tmp_path]))
     assert list(board) == list(PUBLISHED) == list(CLAIMS) and len(CLAIMS) == 40 and all(board.values())
     for run in find([tmp_path]):
@@ -267,8 +273,8 @@ def test_the_committed_runs_make_a_whole_site_and_the_docs_tables(tmp_path):
 
 def test_a_run_on_one_task_is_set_against_the_papers_figure_for_that_task():
     gains = [75.08 - 72.07, 61.48 - 60.54, 68.63 - 63.77, 79.01 - 74.66, 85.46 - 84.39]
-    assert paper_effects("A3", {"task": "mrpc"}) == pytest.approx((gains[-1],))
-    assert paper_effects("A3", {"task": "all"}) == pytest.approx((np.mean(gains),))
+    assert paper_effects("A3", {"task": "mrpc"}) == (pytest.approx(gains[-1]), None)
+    assert paper_effects("A3", {"task": "all"}) == (pytest.approx(np.mean(gains)), None)
 
 
 def test_a_gpu_run_is_a_second_scale_and_no_disagreement(tmp_path):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,14 +8,15 @@ from lib import InputError
 from lib.engine.training import Recipe
 from sentlab.data.source import Data
 from sentlab.data.splits import disjoint_split, sentences
-from sentlab.studies.augsbert.tasks import (
-    TASKS,
+from sentlab.studies.augsbert.earlier_attempt import DESIGN
+from sentlab.studies.augsbert.splits import (
+    TITLES,
     domain_pairs,
     load_domain,
     load_task,
-    typed_matches,
-    typed_questions,
 )
+from sentlab.studies.augsbert.tasks import Domains
+from sentlab.studies.augsbert.typed import typed_matches, typed_questions
 from sentlab.studies.sbert.claims import STS_SETS
 from sentlab.studies.sbert.study import typed_pairs
 from sentlab.studies.sbert.tasks import Inference
@@ -25,13 +28,39 @@ def assert_apart(*sides):
     assert all(parts) and len(set.union(*parts)) == sum(map(len, parts))
 
 
-@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize("name", TITLES)
 def test_every_task_keeps_its_sides_apart(name):
     task = load_task(Data("sample"), name)
     assert_apart(task.train, task.dev, task.test)
-    assert task.binary == (name in ("quora", "mrpc"))
+    assert task.binary == (name in ("quora", "questions", "mrpc"))
     if name.startswith("bws"):
         assert bool(set(task.train.topic) & set(task.test.topic)) == (name == "bws-in-topic")
+
+
+def test_the_questions_test_pairs_were_in_no_earlier_test():
+    assert_apart(*(load_task(Data("sample"), name).test for name in ("questions", "quora")))
+
+
+def test_each_seed_draws_its_own_gold_unless_the_design_fixes_it():
+    def gold(task, seed):
+        return task.gold(Trial(seed, Data("sample")))
+
+    fixed = replace(DESIGN, gold_pairs=20)
+    fresh = replace(fixed, redrawn=True)
+    assert gold(fixed, 3).equals(gold(fixed, 4)) and gold(fresh, 3).equals(gold(fresh, 3))
+    assert len(gold(fresh, 4)) == 20 and not gold(fresh, 3).equals(gold(fresh, 4))
+
+
+@pytest.mark.parametrize(("count", "seen"), [(20, 0), (0, 20)])
+def test_the_sources_further_pairs_are_new_while_there_are_any(tmp_path, count, seen):
+    """Of 80 pairs, 50 are for training."""
+    (tmp_path / "quora/pair-class").mkdir(parents=True)
+    rows = [(f"a{i}", f"b{i}", i % 2) for i in range(80)]
+    table = pd.DataFrame(rows, columns=["sentence1", "sentence2", "label"])
+    table.to_parquet(tmp_path / "quora/pair-class/train.parquet")
+    domains, trial = Domains(count, 0, 0), Trial(0, Data(str(tmp_path)))
+    used, further = domains.pairs(trial, "Quora"), domains.further_pairs(trial, "Quora")
+    assert len(further) == len(used) and len(further.merge(used)) == seen
 
 
 @pytest.mark.parametrize(("questions", "loses"), [(4000, False), (150, True)])
