@@ -57,7 +57,7 @@ def _mteb(sets: list[pd.DataFrame]) -> list[float]:
 
 
 def seven_sets(data: Data, rounds: int) -> Iterator[tuple[str, Row]]:
-    sets, found = [], {}
+    sets, found = [], dict[str, list[float]]()
     with tempfile.TemporaryDirectory() as folder:
         for name in STS_SETS.values():
             whole, (low, high) = data.table(name, "test"), CATALOGUE[name].scale or (0, 1)

@@ -69,7 +69,7 @@ class Fittings:
     def __init__(self, store: Store) -> None:
         self._store, self._numbers = store, count(1)
 
-    def fit(self, markup: Markup, opened: bool = False) -> Markup:
+    def fit(self, markup: Markup, downloads: str = "", opened: bool = False) -> Markup:
         if not any(tag in markup for tag in ("<img", "<table")):
             return markup
         page = _parsed(markup)
@@ -81,6 +81,8 @@ class Fittings:
             _stack(table)
         for folded in page("details") if opened else ():
             folded["open"] = ""
+        if downloads:  # those of a folded table are folded with it
+            (page.details or page).append(_parsed(downloads))
         return Markup(page)
 
     def _links(self, name: str, csv: str, tex: str) -> Markup:

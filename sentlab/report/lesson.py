@@ -104,7 +104,7 @@ def lesson(run: Finished, keep: Keep, fittings: Fittings) -> Lesson:
     blocks += [Block(Markup(), None, found.id, found=found) for found in findings.values()]
     places = {block.anchor: _places(blocks, block) for block in blocks if block.found}
     for block in blocks:
-        block.html = fittings.fit(block.html, opened=block.linked)
+        block.html = fittings.fit(block.html, block.downloads, opened=block.linked)
     title = next((heading.text for heading in renderer.headings if heading.level == 1), run.notebook)
     return Lesson(
         title, blocks, [heading for heading in renderer.headings if heading.level in (2, 3)], places

@@ -24,7 +24,7 @@ from sentlab.report.scoreboard import STANDINGS, results, scales, standing, tall
 from sentlab.tables import formats
 from sentlab.tables.published import entries
 from sentlab.tables.recorded import in_records
-from sentlab.tables.table import CHECKPOINT, OURS
+from sentlab.tables.table import CHECKPOINT, OURS, Table
 from sentlab.tables.table import PUBLISHED as THEIRS
 from sentlab.trials.verdicts import FEWEST_SEEDS
 
@@ -38,6 +38,14 @@ class Page:
     name: str
     lesson: Lesson = field(init=False)
     figures: list[tuple[str, str]] = field(default_factory=list)  # each one's address and caption
+
+
+def _in_short(table: Table) -> Table:
+    """Our main rows, and the published ones of the same names if there are any."""
+    ours = [row for row in table.rows if row.source in (CHECKPOINT, OURS)]
+    theirs = [row for row in table.rows if row.source == THEIRS]
+    alike = [row for row in theirs if any(row.name == one.name for one in ours)]
+    return replace(table, rows=(alike or theirs) + ours)
 
 
 class Site:
@@ -103,10 +111,7 @@ class Site:
             self._first_page(entries(folder)[key.removeprefix(f"{folder}-")]["lesson"][-2:]) if key else None
         )
         if page and (table := in_records([page.run.record]).get(key)):
-            table = replace(
-                table, rows=[row for row in table.rows if row.source in (THEIRS, CHECKPOINT, OURS)]
-            )
-            paper["table"] = fittings.fit(formats.as_html(table)) + fittings.downloads(table)
+            paper["table"] = fittings.fit(formats.as_html(_in_short(table)), fittings.downloads(table))
             paper["table_from"] = page.run
         return paper
 

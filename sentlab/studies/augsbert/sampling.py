@@ -1,6 +1,7 @@
 """The figures and verdicts of lesson 03's samplers, and of their dose. An arm is named "BM25 on Quora"."""
 
 from collections.abc import Mapping
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -77,9 +78,7 @@ def main_figure(run: LessonRun, words: Results, teachers: Results, students: Res
     for task, arms in scores.items():
         run.log(f"test/{task}", {name: arm.score for name, arm in arms.items()})
         run.log("test_pairs", {task: len(arms["TF-IDF"].groups)})
-    run.log(
-        "test", {x: np.mean([arms[x].score for arms in scores.values()]) for x in sorted(_methods(found))}
-    )
+    run.log("test", {x: fmean(arms[x].score for arms in scores.values()) for x in sorted(_methods(found))})
     gains = {
         task: {
             name: Paired(found[arm], found[arms[GOLD_ONLY]]).estimate()
