@@ -41,6 +41,7 @@ def languages(lessons: Lessons) -> Table:
 
 
 LESSONS = "05", "06"
+SHOWN = ("1",)
 TABLES = {"encoders": encoders, "languages": languages}
 
 IDEA = (
