@@ -36,8 +36,9 @@ def test_a_lesson_calls_for_each_of_its_passages(lesson):
     study = "".join(re.findall(r"from (sentlab\.studies\.\w+) import study", code))
     views = re.findall(r"run\.show\(study\.(\w+)\.(\w+)", code)
     shown = [inspect.getsource(getattr(import_module(f"{study}.{file}"), name)) for file, name in views]
-    called = set(re.findall(r'(?:run\.discuss\(|study\.comment\(run, )"([^"]+)"', "\n".join([code, *shown])))
     claimed = set(re.findall(r'run\.claim\("(\w+)"', code))
+    shown += [inspect.getsource(import_module(f"{study}.study").JUDGES[claim]) for claim in claimed]
+    called = set(re.findall(r'(?:run\.discuss\(|study\.comment\(run, )"([^"]+)"', "\n".join([code, *shown])))
     assert called == set(discussion.passages(lesson.stem)) - claimed
 
 

@@ -63,6 +63,10 @@ def _scale(run: LessonRun, found: Results) -> str:
     return f"{', '.join(found.sets('TF-IDF'))}; {depth(run)}"
 
 
+def _is_as_recorded(run: LessonRun) -> bool:
+    return run.is_reference and run.sections == {"from_quora", "from_others"}
+
+
 def on_each_route(run: LessonRun, found: Results) -> None:
     routes, scale = _by_route(found), _scale(run, found)
     by_auc = _by_auc(routes)
@@ -113,13 +117,14 @@ def adapting_gains(run: LessonRun, found: Results) -> None:
     )
     run.log("gain", {"over TF-IDF": (words := _lead(routes, "adapted", "TF-IDF")).value})
     show.say(f"Against the cheap baseline, adapted − TF-IDF is {words}.")
+    run.discuss("the four routes", when=_is_as_recorded(run))
 
 
 def what_is_told(run: LessonRun, adapted: Results) -> None:
     told = {x: (adapted.logged(x, "silver")[0], adapted.logged(x, "withheld")[0]) for x in adapted}
     caption = "The first seed's teachers, on the target's training pairs."
     run.figure("silver", domain_plots.silver_by_gold(told), caption)
-    run.discuss("what the student is told", when=run.is_reference and len(run.sections) == 2)
+    run.discuss("what the student is told", when=_is_as_recorded(run))
 
 
 def curves(run: LessonRun, adapted: Results, from_gold: Results) -> None:
@@ -127,7 +132,7 @@ def curves(run: LessonRun, adapted: Results, from_gold: Results) -> None:
     figure = domain_plots.student_curves(students, f"{AP} × 100 on the target's dev pairs")
     caption = "A line is a seed, and update 0 is untuned BERT. The learning rate falls to zero at the end."
     run.figure("curves", figure, caption)
-    run.discuss("curves", when=run.is_reference and len(run.sections) == 2)
+    run.discuss("curves", when=_is_as_recorded(run))
 
 
 def general_to_narrow(run: LessonRun, found: Results) -> None:

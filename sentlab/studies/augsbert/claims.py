@@ -84,6 +84,6 @@ UNITS = {"A2": "Wasserstein distance"}  # where an effect is neither in points n
 def headline(metrics: dict[tuple[str, str], dict[str, float]], effects: dict[str, float]) -> str:
     """For the README, from the metrics of each (run, notebook) and the first effect of each claim."""
     return (
-        f"pairs that a cross-encoder has labelled gain {effects['A10']:.1f} points in a new domain, and "
-        f"{effects['A3']:.1f} within one"
+        f"pairs that a cross-encoder has labelled gain {effects['A3']:.1f} points within a domain, and "
+        f"{effects['A10']:.1f} in a new one"
     )

@@ -21,12 +21,13 @@ from sentlab.trials.trial import Trial
 
 __all__ = ["Backbone", "claims", "diagrams", "embeddings", "objectives", "plots", "side_studies", "tables"]
 
+JUDGES = embeddings.JUDGES | objectives.JUDGES
 SEEDS_SEEN = 3  # S4 was judged before with the seeds below this
 FRESH_SEEDS = 6
 
 
 def start(lesson: str, variables: Mapping[str, Any]) -> LessonRun:
-    run = LessonRun(lesson, variables, LESSONS[lesson], embeddings.JUDGES | objectives.JUDGES)
+    run = LessonRun(lesson, variables, LESSONS[lesson], JUDGES)
     if "arguments" in run.sections and not run.has("bws", "train"):  # it is not on the Hub
         run.leave_out("arguments")
     run.say_what_was_found(claims.FOUND[lesson])
