@@ -71,9 +71,11 @@ EFFECTS: dict[str, tuple[float | None, ...]] = {  # the paper's own, for each of
     "A11": (None, None),
 }
 FOUND = {  # each lesson's answer. The braces name metrics of its recorded run
-    "03_augsbert_sampling": "Over two tasks, a student scores {test/gold only:.1f} from gold alone and "
-    "{test/BM25:.1f} with BM25's silver pairs, where as many random ones give {test/random:.1f}. "
-    "Its teacher scores {test/teacher:.1f}.",
+    "03_augsbert_sampling": "On captions, where close pairs abound, a student scores "
+    "{test/Captions/gold only:.1f} from gold alone, {test/Captions/gold, more updates:.1f} if it trains for "
+    "longer, and {test/Captions/BM25:.1f} with BM25's silver pairs. Among Quora's scattered questions, "
+    "those pairs ({test/Questions/BM25:.1f}) do no better than longer training "
+    "({test/Questions/gold, more updates:.1f}).",
     "04_augsbert_domains": "Silver pairs from the target gain {gain/in all:.1f} points of average precision "
     "on the source's gold, and {gain/text:.1f} on the same teacher's silver pairs from the source. "
     "The adapted student leads a count of shared words by only {gain/over TF-IDF:.1f}.",
@@ -83,7 +85,8 @@ UNITS = {"A2": "Wasserstein distance"}  # where an effect is neither in points n
 
 def headline(metrics: dict[tuple[str, str], dict[str, float]], effects: dict[str, float]) -> str:
     """For the README, from the metrics of each (run, notebook) and the first effect of each claim."""
+    within = metrics["laptop", "03"]["BM25 over the control/Captions"]
     return (
-        f"pairs that a cross-encoder has labelled gain {effects['A3']:.1f} points within a domain, and "
-        f"{effects['A10']:.1f} in a new one"
+        f"pairs that a cross-encoder has labelled gain {effects['A10']:.1f} points in a new domain, and "
+        f"{within:.1f} among captions, over as many updates without them"
     )

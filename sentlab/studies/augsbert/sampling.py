@@ -11,7 +11,7 @@ from sentlab.evaluation.intervals import Arm, Estimate, Paired, TaskMean, over_s
 from sentlab.lesson import show
 from sentlab.lesson.form import Judge, LessonRun
 from sentlab.studies.augsbert import sampling_plots
-from sentlab.studies.augsbert.claims import GOLD_ONLY, NEARER, RIVALS
+from sentlab.studies.augsbert.claims import CONTROL, GOLD_ONLY, NEARER, RIVALS
 from sentlab.studies.augsbert.outlines import SAMPLERS
 from sentlab.trials.results import OTHER_DATA, Results
 from sentlab.trials.verdicts import Condition
@@ -93,6 +93,11 @@ def main_figure(run: LessonRun, words: Results, teachers: Results, students: Res
         {task: {name: arm.score for name, arm in arms.items()} for task, arms in scores.items()}
     )
     show.table(table)
+    if _methods(found) >= {"BM25", CONTROL}:
+        leads = {task: Paired(arms["BM25"], arms[CONTROL]).estimate() for task, arms in scores.items()}
+        run.log("BM25 over the control", {task: lead.value for task, lead in leads.items()})
+        each = " and ".join(f"**{lead}** on {task}" for task, lead in leads.items())
+        show.say(f"Over the control with as many updates, BM25's pairs gain {each}.")
     if run.sections >= set(SAMPLERS):
         run.discuss("the main figure")
 
