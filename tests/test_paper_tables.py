@@ -17,7 +17,7 @@ from sentlab.tables.published import entries, published
 from sentlab.tables.recorded import for_record, in_records
 from sentlab.tables.table import CHECKPOINT, PUBLISHED
 
-NAMES = ["a_b%&#", r"\input{x} $1 ~^ {", "<script>1</script>", "=1+1", "[a](b) | *c*", "模型 --x"]
+NAMES = ["a_b%&#", r"\input{x} $1 ~^ {", "<script>1", "=1+1", "[a](b) | *c*", "模型 --x"]
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from sentlab.tables.layout import Entry, Layout, Line
 from sentlab.tables.table import Table
 
 ON_A_PAGE, ON_A_SCREEN = 8, 10  # columns side by side
+SHORT_NAME = 8  # characters of a column's name that are no wider than its figures
 LABEL = 44  # characters of a row's name on one line of a terminal
 
 
@@ -96,7 +97,7 @@ def as_html(table: Table) -> Markup:
 def _tex(text: str) -> str:
     """Only what LaTeX knows with no package: any other character is spelt as its code point."""
     escaped = unicode_to_latex(text, unknown_char_policy="unihex", unknown_char_warning=False)
-    escaped = escaped.replace("|", r"\textbar{}").replace("<", r"\textless{}").replace(">", r"\textgreater{}")
+    escaped = escaped.replace("|", r"\textbar{}")
     return re.sub(r"-(?=-)", "-{}", escaped)  # or two hyphens would join to a dash
 
 
@@ -115,8 +116,9 @@ def as_latex(table: Table) -> str:
 
     out = [r"% Needs \usepackage{booktabs}", r"\begin{center}\footnotesize\setlength{\tabcolsep}{1.5pt}"]
     out.append(rf"\textbf{{{_tex(table.title)}.}} {_tex(table.unit)}.\par\nopagebreak\smallskip")
-    for columns, lines in layout.blocks(ON_A_PAGE):
-        kinds = r"@{}p{0.22\linewidth}" + "r" * len(columns) + "@{}"
+    long_names = sum(map(len, table.columns)) > SHORT_NAME * len(table.columns)
+    for columns, lines in layout.blocks(ON_A_PAGE // 2 if long_names else ON_A_PAGE):
+        kinds = r"@{}p{0.2\linewidth}" + "r" * len(columns) + "@{}"
         out += [
             rf"\begin{{tabular}}{{{kinds}}}",
             r"\toprule",
