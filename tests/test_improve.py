@@ -198,6 +198,7 @@ def test_the_whole_path(file, tiny, tmp_path, capsys, monkeypatch):
     pairs.loc[:1, "text_b"] = ["a long text " * 20, "แมวกินปลา"]
     pairs.to_csv(file, index=False)
     command = ["improve", str(file), "--model", tiny(), "--teacher", tiny(), "--out", str(out), "--json"]
+    capsys.readouterr()  # making the tiny model may have drawn a bar
     assert main(command) == 0
     first = capsys.readouterr()
     facts = json.loads(first.out)
