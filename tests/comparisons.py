@@ -216,7 +216,20 @@ FLAGS = {
     # At the usual rate, NLI moves the offline model too little for a probe to notice.
     "02": ["-p", "learning_rate", "2e-2"],
     # Unless it can learn its gold by heart, the offline teacher gives all pairs one score, and A2's arms tie.
-    "03": ["-p", "gold_pairs", "32", "-p", "teacher_epochs", "30", "-p", "teacher_rate", "5e-3"],
+    "03": [
+        "-p",
+        "gold_pairs",
+        "32",
+        "-p",
+        "teacher_epochs",
+        "30",
+        "-p",
+        "teacher_rate",
+        "5e-3",
+        "-p",
+        "student_rate",
+        "2e-2",
+    ],
     # Fully trained, the encoder mines the sample perfectly, with a margin or without.
     "06": ["-p", "updates", "100", "-p", "contrastive_updates", "20"],
 }

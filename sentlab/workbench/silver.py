@@ -17,7 +17,7 @@ from sentlab.evaluation.pool import Pool, by_bm25, by_vectors
 from sentlab.evaluation.similarity import predict
 
 MOST_UNLABELLED = 20_000  # texts
-SILVER_PER_GOLD = 6  # in lesson 03, two gain little
+SILVER_PER_GOLD = 6  # in lesson 03, the gain grows up to about ten
 CANDIDATES = 2  # that each search proposes for a question
 PARTNERS = 5  # that BM25 proposes for a text with no direction
 
