@@ -41,11 +41,13 @@ class Page:
 
 
 def _in_short(table: Table) -> Table:
-    """Our main rows, and the published ones of the same names if there are any."""
+    """Our main rows, and what the paper has under the same names and in the same columns, if anything."""
     ours = [row for row in table.rows if row.source in (CHECKPOINT, OURS)]
     theirs = [row for row in table.rows if row.source == THEIRS]
     alike = [row for row in theirs if any(row.name == one.name for one in ours)]
-    return replace(table, rows=(alike or theirs) + ours)
+    table = replace(table, rows=(alike or theirs) + ours)
+    filled = [x for x in table.columns if any(table.cell(row, x).value is not None for row in ours)]
+    return table.only(filled) if any(map(table.column, filled)) else table
 
 
 class Site:
