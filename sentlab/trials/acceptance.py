@@ -1,5 +1,6 @@
 """Showing that an edit changes nothing: the same rows, the same recipe, and the same first real updates."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
@@ -134,9 +135,12 @@ def carry(recorded: Recorded, today: Today, comparison: Comparison, reason: str)
             _require(was.other_probe(now))
     comparison.data.used = {}
     beginning = _Beginning(comparison.data, old)
-    with suppress(_Enough):
-        beginning.perform(today.setup.function, today.setup.settings)
-    shown = _compare_beginning(beginning, old)
+    # Any machine can repeat fp32, and so add no rounding of its own.
+    exact = {"SENTLAB_PRECISION": "fp32"} if old.facts["hardware"]["precision"] == "fp32" else {}
+    with patch.dict(os.environ, exact):
+        with suppress(_Enough):
+            beginning.perform(today.setup.function, today.setup.settings)
+        shown = _compare_beginning(beginning, old)
     beginning.models = today.rehearsal.models  # it stopped before it needed them all
     history = [*(was.accepted if was else []), {"reason": reason, "shown": shown}]
     return replace(now, models=models_of(beginning), accepted=history)
