@@ -85,8 +85,9 @@ UNITS = {"A2": "Wasserstein distance"}  # where an effect is neither in points n
 
 def headline(metrics: dict[tuple[str, str], dict[str, float]], effects: dict[str, float]) -> str:
     """For the README, from the metrics of each (run, notebook) and the first effect of each claim."""
-    within = metrics["laptop", "03"]["BM25 over the control/Captions"]
+    within = metrics["laptop", "03"]
     return (
-        f"pairs that a cross-encoder has labelled gain {effects['A10']:.1f} points in a new domain, and "
-        f"{within:.1f} among captions, over as many updates without them"
+        f"pairs that a cross-encoder has labelled gain {effects['A10']:.1f} points in a new domain. Within "
+        f"one, they score {within['test/BM25']:.1f} over two tasks, where longer training without them "
+        f"scores {within['test/gold, more updates']:.1f}"
     )
