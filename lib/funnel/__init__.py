@@ -14,8 +14,8 @@ restores the full length where a task needs a state for every token.
     Table 6, the ablations                                the switches of `Layout`
     Appendix A.2, relative positions                      `RelativeTerms`, in attention.py
 
-encoder.py (sentence vectors), convert.py (a Funnel made from BERT) and groups.py (less padding) are not in
-the paper. In shapes, B counts the texts of a batch, T their states and D the width.
+encoder.py (sentence vectors), convert.py (a Funnel made from BERT), groups.py (less padding) and fast.py (a
+compiled layer) are not in the paper. In shapes, B counts a batch's texts, T their states and D the width.
 """
 
 from lib.funnel.convert import Distillation, from_bert

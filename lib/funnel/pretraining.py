@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -14,10 +15,12 @@ from lib.engine.device import autocast, device_of, evaluating, seeded
 from lib.engine.fast.pointwise import linear_cross_entropy
 from lib.engine.training import Objective
 from lib.errors import InputError
+from lib.funnel import fast
 from lib.funnel.model import Funnel, Inputs, initialise
 
 MASKED_SHARE = 0.15
 DISCRIMINATOR_WEIGHT = 50
+RARE = 2e-4  # all pieces that have less than this share of a text count as equally rare
 
 
 def choose_spans(
@@ -44,9 +47,11 @@ class Pretraining(Objective):
 
     `skip_dropout` is not the paper's. That share of the rows reaches the decoder through the last block
     alone, which therefore has to carry the text. In a short run it would otherwise learn to say nothing.
+    `compiled` repays its minute or two after some thousands of updates, on rows that hide single tokens.
     """
 
     starts_word: Tensor
+    odds: Tensor
     head: "WordHead"
 
     def __init__(
@@ -56,6 +61,7 @@ class Pretraining(Objective):
         longest: int,
         share: float = MASKED_SHARE,
         skip_dropout: float = 0.0,
+        compiled: bool = False,
     ) -> None:
         super().__init__()
         if not (0 < share < 1 and 0 <= skip_dropout <= 1):
@@ -63,10 +69,23 @@ class Pretraining(Objective):
                 f"share and skip_dropout must lie between 0 and 1, not {share} and {skip_dropout}."
             )
         self.model, self.mask_id, self.longest = model, tokenizer.mask_token_id, longest
-        self.share, self.skip_dropout = share, skip_dropout
+        self.share, self.skip_dropout, self.compiled = share, skip_dropout, compiled
         pieces = tokenizer.convert_ids_to_tokens(range(len(tokenizer)))
-        starts = [longest == 0 or not piece.startswith("##") for piece in pieces]
-        self.register_buffer("starts_word", torch.tensor(starts))
+        self.register_buffer("starts_word", torch.tensor([not piece.startswith("##") for piece in pieces]))
+        self.register_buffer("odds", torch.ones(len(pieces)))  # of being hidden as a single token
+
+    def learning(self, examples: Sequence[Any]) -> AbstractContextManager[None]:
+        return fast.compiled(self.model) if self.compiled and not self.longest else nullcontext()
+
+    def _choose(self, ids: Tensor) -> Tensor:
+        if not self.longest:
+            count = max(1, round(self.share * (ids.shape[1] - 2)))
+            places = 1 + torch.multinomial(self.odds[ids[:, 1:-1]], count)  # [CLS] and [SEP] stay
+            return torch.zeros_like(ids, dtype=torch.bool).scatter(1, places, True)
+        rng = np.random.default_rng(int(torch.randint(2**31, ())))  # follows torch's seed
+        starts = self.starts_word[ids].cpu().numpy()
+        spans = [choose_spans(row, self.longest, rng, self.share) for row in starts]
+        return torch.from_numpy(np.stack(spans)).to(ids.device)
 
     def corrupt(self, rows: Sequence[np.ndarray] | np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
         """The true ids x, the input x̂, and which tokens I were chosen. Each is (B, T).
@@ -74,17 +93,19 @@ class Pretraining(Objective):
         Of the chosen tokens, 80% are masked, 10% become a random one and 10% are left alone.
         """
         ids = torch.from_numpy(np.array(rows, np.int64)).to(device_of(self))
-        rng = np.random.default_rng(int(torch.randint(2**31, ())))  # follows torch's seed
-        starts = self.starts_word[ids].cpu().numpy()
-        spans = [choose_spans(row, self.longest or 1, rng, self.share) for row in starts]
-        chosen = torch.from_numpy(np.stack(spans)).to(ids.device)
+        chosen = self._choose(ids)
         lot = torch.rand(ids.shape, device=ids.device)
         noise = torch.where(lot < 0.8, self.mask_id, torch.randint_like(ids, len(self.starts_word)))
         return ids, torch.where(chosen & (lot < 0.9), noise, ids), chosen
 
-    def start_from(self, shares: np.ndarray) -> None:
-        """Begin by guessing each piece as often as it occurs, so that no layer is spent on learning that."""
-        self.head.bias.data.copy_(torch.from_numpy(np.log(shares)))
+    def start_from(self, shares: np.ndarray, rarity: float = 0.0) -> None:
+        """Begin by guessing each piece as often as it is hidden, so that no layer is spent on learning that.
+
+        `rarity` is not the paper's: a single token is hidden in proportion to its share to the power −rarity.
+        """
+        odds = np.maximum(shares, RARE) ** -rarity
+        self.odds.copy_(torch.from_numpy(odds))
+        self.head.bias.data.copy_(torch.from_numpy(np.log(shares * odds / (shares @ odds))))
 
     def row_losses(self, rows: np.ndarray) -> Tensor:
         raise NotImplementedError
@@ -113,7 +134,7 @@ class WordHead(nn.Module):
 class MaskedLanguageModel(Pretraining):
     """§2.1: the mean of −log P(x_i | x̂) over the chosen tokens i."""
 
-    def __init__(self, model: Funnel, tokenizer: Any, longest: int = 5, **options: float) -> None:
+    def __init__(self, model: Funnel, tokenizer: Any, longest: int = 5, **options: Any) -> None:
         super().__init__(model, tokenizer, longest, **options)
         self.head = WordHead(model.layout.width, model.get_parameter("words.weight"))
 
@@ -137,7 +158,7 @@ class Electra(Pretraining):
         tokenizer: Any,
         longest: int = 0,
         weight: float = DISCRIMINATOR_WEIGHT,
-        **options: float,
+        **options: Any,
     ) -> None:
         super().__init__(model, tokenizer, longest, **options)
         self.weight = weight  # of the discriminator's loss beside the generator's
@@ -149,9 +170,9 @@ class Electra(Pretraining):
         self.head = WordHead(width, model.get_parameter("words.weight"))
         self.judge = nn.Sequential(nn.Linear(big.width, big.width), nn.GELU("tanh"), nn.Linear(big.width, 1))
 
-    def start_from(self, shares: np.ndarray) -> None:
+    def start_from(self, shares: np.ndarray, rarity: float = 0.0) -> None:
         """The discriminator too begins with the best constant guess."""
-        super().start_from(shares)
+        super().start_from(shares, rarity)
         self.judge.get_parameter("2.bias").data.fill_(math.log(self.share / (1 - self.share)))
 
     def losses(self, rows: Sequence[np.ndarray] | np.ndarray) -> tuple[Tensor, Tensor]:

@@ -8,8 +8,8 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from sentlab.evaluation.intervals import Arm, Estimate
-from sentlab.lesson.plots import BLUE, PAPER, facets, legend_below, palette, score_rows
+from sentlab.evaluation.intervals import Estimate
+from sentlab.lesson.plots import BLUE, GREY, PAPER, legend_below, palette, score_rows, whiskers
 from sentlab.trials.evidence import CURVE, LOSS
 
 
@@ -29,17 +29,27 @@ def gaps(
     return figure
 
 
-def tasks(arms: Mapping[str, Mapping[str, Arm]]) -> Figure:
-    """A panel for each task (the outer keys), and a row for each arm."""
-    names = list(next(iter(arms.values())))
-    figure, panels = plt.subplots(1, len(arms), figsize=(9, 1.7 + 0.45 * len(names)), sharey=True)
-    for axes, (task, some) in zip(panels, arms.items(), strict=True):
-        legend = score_rows(
-            axes, {name: arm.estimate() for name, arm in some.items()}, "accuracy (%)", {}, names
-        )
-        axes.set_title(task)
-    figure.suptitle("What pretraining adds")
-    figure.legend(handles=legend, loc="outside lower center", ncols=2)
+def against_flops(
+    ours: Mapping[str, tuple[float, Estimate]], papers: Mapping[str, tuple[float, float]]
+) -> Figure:
+    """Each layout's cost and score, in the paper and here. A flat one's name begins with L."""
+    figure, (left, right) = plt.subplots(1, 2, figsize=(9.5, 4))
+    exact = {name: (flops, Estimate(score, score, score)) for name, (flops, score) in papers.items()}
+    for axes, points in ((left, exact), (right, ours)):
+        for letter, label, paint, drop in (("B", "Funnel", BLUE, 7), ("L", "flat", GREY, -13)):
+            family = dict(sorted((x for x in points.items() if x[0][0] == letter), key=lambda x: x[1][0]))
+            costs, scores = ([point[part] for point in family.values()] for part in (0, 1))
+            whiskers(axes, costs, scores, fmt="o-", color=paint, capsize=3, label=label)
+            for name, (flops, score) in family.items():
+                side = {"ha": "right", "xytext": (-4, drop)} if letter == "B" else {"xytext": (5, drop)}
+                axes.annotate(
+                    name, (flops, score.value), textcoords="offset points", size=8, color=paint, **side
+                )
+        axes.margins(x=0.18, y=0.12)
+        axes.grid()
+    left.set(title="The paper", xlabel="FLOPs, in full-length layers of width 768", ylabel="GLUE's average")
+    right.set(title="Ours, with 95% intervals", xlabel="FLOPs, in full-length layers", ylabel="accuracy (%)")
+    legend_below(figure, right, ncols=2)
     return figure
 
 
@@ -71,10 +81,3 @@ def collapse(curves: pd.DataFrame, arms: Sequence[str]) -> Figure:
     right.set(ylabel="nats", title="Training loss")
     legend_below(figure, left, ncols=len(arms))
     return figure
-
-
-def each_seed(curves: pd.DataFrame, loss: str) -> Figure:
-    """A panel for each arm, and a line for each seed's loss."""
-    lines = {"x": "update", "y": "value", "units": "seed", "estimator": None, "color": BLUE, "alpha": 0.7}
-    grid = facets(_smoothed(curves, 40), (9.5, 2.9), kind="line", col="arm", **lines)
-    return grid.set_axis_labels("update", loss).figure

@@ -39,6 +39,7 @@ _COSTS, _ABLATIONS, _GLUE = (
 FUNNEL_TABLE_1 = {  # layout -> (the flat model beside it, FLOPs and parameters as shares of that one's)
     row.name.split()[0]: (row.name.split()[-1], *_COSTS.values(row.name).values()) for row in _COSTS.rows
 }
+GLUE = {name: score for name, score in _GLUE.items() if "x" not in name}  # shared layers are F9's matter
 FUNNEL_TABLE_11 = published("funnel", "11").column("128 tokens")
 FUNNEL_GAPS = {  # GLUE's average less B6-6-6's
     **{name: round(x - _ABLATIONS["baseline"], 1) for name, x in _ABLATIONS.items() if name != "baseline"},
@@ -68,11 +69,21 @@ EFFECTS: dict[str, tuple[float | None, ...]] = {  # the paper's own, for each of
 UNITS = {"F1": "share of the flat model's", "F10": "nats"}  # where an effect is neither in points nor a ratio
 
 
+FOUND = {  # each lesson's answer. The braces name metrics of its recorded run
+    "07_funnel_architecture": "On 128 tokens, twelve layers in three blocks take "
+    "{against L12/B4-4-4/128/time, measured:.2f} of the time of twelve flat ones, and eighteen take "
+    "{against L12/B6-6-6/128/time, measured:.2f}.",
+    "08_funnel_ablations": "A minute of pretraining lifts a small Funnel from "
+    "{no pretraining/accuracy:.1f}% to {baseline/accuracy:.1f}% on news topics, and a flat model of the same "
+    "cost reaches {flat/accuracy:.1f}%.",
+}
+
+
 def headline(metrics: dict[tuple[str, str], dict[str, float]], effects: dict[str, float]) -> str:
     """For the README, from the metrics of each (run, notebook) and the first effect of each claim."""
     ours = metrics["laptop", "08"]
     return (
         f"a Funnel of twelve layers in three blocks trains {effects['F2']:.1f}× as fast as a standard "
-        f"Transformer of twelve, and minutes of pretraining lift a small one from "
-        f"{ours['no pretraining/mean']:.0f}% to {ours['baseline/mean']:.0f}% on two tasks"
+        f"Transformer of twelve, and a minute of pretraining lifts a small one from "
+        f"{ours['no pretraining/accuracy']:.0f}% to {ours['baseline/accuracy']:.0f}% on news topics"
     )

@@ -1,6 +1,5 @@
 """The models and data of notebooks 07 and 08."""
 
-from sentlab.core.profiles import GPU
 from sentlab.data.catalogue import Split, splits_of
 from sentlab.data.models import BERT, MINILM, MS_MARCO, TINY
 from sentlab.studies.needs import Needs
@@ -15,7 +14,7 @@ def models(profile: str) -> list[str]:
 
 
 def _pretraining(profile: str) -> list[Split]:
-    return splits_of({"ag_news": "train test"} | ({"wikitext": "train"} if profile in ("paper", GPU) else {}))
+    return splits_of({"ag_news": "train test"} | ({"wikitext": "train"} if profile == "paper" else {}))
 
 
 def _heads(profile: str) -> list[Split]:
@@ -33,10 +32,10 @@ def splits(profile: str) -> list[Split]:
 def of_notebook(number: str, profile: str) -> Needs:
     if number == "07":
         return Needs(CONVERSION, [MINILM])
-    converted = DISTILLING + _heads(profile)
+    converted = _heads(profile)
     return Needs(
         _pretraining(profile) + converted,
-        [MINILM, MS_MARCO],
+        [MS_MARCO],
         tokenizers=[TINY] if profile == "paper" else [],
         only_with_weights=converted,
     )

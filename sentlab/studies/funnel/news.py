@@ -1,19 +1,28 @@
-"""Lesson 08's text: news to pretrain on, and two tasks that a small model can learn from it."""
+"""Lesson 08's text: news to pretrain on, and the topics of other news to fine-tune and test on."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from transformers import BertTokenizer
+import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+from transformers import AutoTokenizer, BertTokenizer
 
-from sentlab.data.source import Data
+from lib.engine.text import TextReader
+from lib.folders.pretrained import locate
+from sentlab.data.models import TINY
 from sentlab.studies.funnel import prose
+from sentlab.trials.trial import Trial
 
-TOPIC, ORDER = "topic", "word order"
+TOPIC, TOPICS = "topic", 4
 SPECIAL = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
-HELD_OUT_ROWS, ORDER_TESTS = 1_000, 4_000
+HELD_OUT_ROWS = 500
+TEST, DEV = 4_000 / 7_600, 1_500 / 7_600  # shares of the published test split. The rest may be labels.
 Examples = list[tuple[str, int]]
 
 
@@ -33,53 +42,92 @@ def word_vocabulary(texts: Iterable[str], size: int) -> Any:
     return BertTokenizer(vocab={word: index for index, word in enumerate(kept)})
 
 
-def half_shuffled(texts: Sequence[str], longest: int) -> Examples:
-    """Every second text has its words shuffled, and the label 1. Counting words can't tell which."""
-    rng, made = np.random.RandomState(0), []
-    for index, text in enumerate(texts):
-        some = words(text)[:longest]
-        made.append((" ".join(rng.permutation(some) if index % 2 else some), index % 2))
-    return made
+def _ending(text: str) -> str:
+    """A story is often printed again under another title, or with none."""
+    return " ".join(words(text)[-12:])
 
 
-class News:
-    """Pretraining reads the training split without its labels. The test split is kept from it."""
+def _examples(table: pd.DataFrame) -> Examples:
+    return [(tidy(text), int(label)) for text, label in zip(table.text, table.label, strict=True)]
 
-    def __init__(
-        self,
-        data: Data,
-        *,
-        texts: int,
-        labels: int,
-        tests: int,
-        length: int,
-        vocabulary: int,
-        wikipedia: bool = False,
-        pieces: Any = None,
-    ) -> None:
-        """A count of 0 takes all. `pieces` is a WordPiece tokenizer to cut down, in place of whole words."""
-        train, test = (
-            [(tidy(text), label) for text, label in data.table("ag_news", split, limit=limit).to_numpy()]
-            for split, limit in (("train", texts), ("test", tests))
-        )
-        train = [train[i] for i in np.random.RandomState(0).permutation(len(train))]
-        seen, unseen = ([text for text, _ in some] for some in (train, test))
-        self.tasks: dict[str, tuple[Examples, Examples, int]] = {  # training, test, classes
-            TOPIC: (train[: labels or None], test, 4),
-            ORDER: (
-                half_shuffled(seen[: labels or None], length - 2),
-                half_shuffled(unseen[:ORDER_TESTS], length - 2),
-                2,
-            ),
-        }
-        if wikipedia:
-            seen += prose.articles(data.table("wikitext", "train").text)
-        self.tokenizer = (
-            prose.smaller_vocabulary(pieces, seen, vocabulary)
-            if pieces
-            else word_vocabulary(seen, vocabulary)
-        )
-        self.rows = prose.rows(self.tokenizer, seen, length)
-        self.held_out = prose.rows(self.tokenizer, unseen, length)[:HELD_OUT_ROWS]
+
+@dataclass(frozen=True)
+class Text:
+    """What one trial reads."""
+
+    reader: TextReader
+    rows: np.ndarray  # to pretrain on
+    held_out: np.ndarray  # rows of the test texts
+    labels: list[Examples]  # a draw for each fine-tuning
+    test: Examples
+
+    @property
+    def tokenizer(self) -> Any:
+        return self.reader.tokenizer
+
+    @property
+    def frequencies(self) -> np.ndarray:
         counts = 1 + np.bincount(self.rows[:, 1:-1].ravel(), minlength=len(self.tokenizer))
-        self.frequencies = counts / counts.sum()
+        return counts / counts.sum()
+
+    def score(self, trial: Trial, predictions: list[np.ndarray]) -> None:
+        """Each test text's hits, as a mean over the fine-tunings."""
+        trial.score(TOPIC, np.mean(np.equal(predictions, [label for _, label in self.test]), axis=0))
+
+
+@dataclass(frozen=True)
+class News:
+    """Labelled, dev and test texts are all cut from AG News's test split.
+
+    Some copies of its training split lack the titles, so that only serves pretraining, with the texts that
+    may be labels. A count of 0 takes all.
+    """
+
+    texts: int
+    labels: int
+    draws: int
+    tests: int
+    length: int
+    vocabulary: int
+    as_published: bool = False  # BERT's pieces in place of whole words, and Wikipedia beside the news
+    split: str = "test"  # or dev, to choose a recipe on
+
+    def read(self, trial: Trial) -> Text:
+        titled = _examples(trial.data.table("ag_news", "test").sample(frac=1, random_state=0))
+        first, second = round(TEST * len(titled)), round((TEST + DEV) * len(titled))
+        held = {"test": titled[:first], "dev": titled[first:second]}[self.split][: self.tests or None]
+        banned = {_ending(text) for text, _ in titled[:second]}
+        others = _examples(trial.data.table("ag_news", "train", limit=self.texts))
+        pool, others = (
+            [x for x in some if _ending(x[0]) not in banned] for some in (titled[second:], others)
+        )
+        seen = [text for text, _ in others + pool]
+        if self.as_published:
+            seen += prose.articles(trial.data.table("wikitext", "train").text)
+            pieces = AutoTokenizer.from_pretrained(locate(trial.model(TINY)))
+            tokenizer = prose.smaller_vocabulary(pieces, seen, self.vocabulary)
+        else:
+            tokenizer = word_vocabulary(seen, self.vocabulary)
+        length, count = trial.size(self.length, 17), self.labels or len(pool)
+        drawn = np.resize(np.random.RandomState(trial.seed).permutation(len(pool)), (self.draws, count))
+        return Text(
+            TextReader(tokenizer, length),
+            prose.rows(tokenizer, seen, length),
+            prose.rows(tokenizer, [text for text, _ in held], length)[:HELD_OUT_ROWS],
+            [[pool[i] for i in draw] for draw in drawn],
+            held,
+        )
+
+    def count_words(self, trial: Trial) -> None:
+        """The cheap baseline: a linear classifier on TF-IDF, of the very tokens that the models read."""
+        text, predictions = self.read(trial), []
+
+        def tokens(examples: Examples) -> list[Any]:
+            return [one.ids for one in text.reader([x for x, _ in examples])[0]]
+
+        for labelled in text.labels:
+            model = make_pipeline(TfidfVectorizer(analyzer=list), LinearSVC(random_state=0))
+            predictions.append(
+                model.fit(tokens(labelled), [y for _, y in labelled]).predict(tokens(text.test))
+            )
+        text.score(trial, predictions)

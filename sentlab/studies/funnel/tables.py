@@ -70,13 +70,18 @@ def table_2(run: Run, found: Results, scale: str) -> None:
     run.table(table)
 
 
-def downstream(run: Run, pretrained: Results, tuned: Results, scale: str) -> None:
-    """Table 1's scores, and Tables 3 to 5."""
-    glue, texts, large = (published("funnel", number) for number in ("1-glue", "1-texts", "3-5"))
-    _add_pretrained(glue, pretrained, LAYOUTS, scale)
+def table_1(run: Run, found: Results, scale: str) -> None:
+    """The scores, of which ours fill only AG News's."""
+    table = published("funnel", "1-texts")
     for arm, name in LAYOUTS.items():
-        if arm in pretrained:
-            texts.add(name, {"AG": _error(pretrained[arm, "topic"])}, note=f"On {scale}.")
+        if arm in found:
+            table.add(name, {"AG": _error(found[arm])}, note=f"On {scale}.")
+    run.table(table, folded=True)
+
+
+def downstream(run: Run, tuned: Results) -> None:
+    """The converted encoder in Table 1, and in Tables 3 to 5."""
+    glue, texts, large = (published("funnel", number) for number in ("1-glue", "1-texts", "3-5"))
     glue.add(
         CONVERTED,
         {x: tuned[task, f"{metric}/ours"] for x, (task, metric) in GLUE.items()},
