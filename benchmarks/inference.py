@@ -28,7 +28,7 @@ from sentlab.workbench import STUDENT, TEACHER
 SIDE, PRODUCTS = 2_048, 8
 
 
-def _matrix_rates() -> dict[str, Any]:
+def matrix_rates() -> dict[str, Any]:
     """The best that this machine multiplies at is the better of these two."""
     layer, x = torch.nn.Linear(SIDE, SIDE).requires_grad_(False), torch.randn(SIDE, SIDE)
 
@@ -54,7 +54,7 @@ def _flops(encoder: Any, texts: list[str]) -> float:
 def _encoding(model: str, texts: list[str], sizes: tuple[int, ...], target: float, rounds: int) -> Row:
     ours, theirs = lib.load(model, device="cpu"), SentenceTransformer(model, device="cpu")
     settings = {f"batches of {n}": partial(theirs.encode, texts, batch_size=n) for n in sizes}
-    best, work, products = fastest(settings), partial(ours.encode, texts), _matrix_rates()
+    best, work, products = fastest(settings), partial(ours.encode, texts), matrix_rates()
     difference = require(np.abs(work()[:16] - theirs.encode(texts[:16])).max(), 2e-5, "The vectors")
     seconds = take_turns({OURS: work, f"sentence-transformers, {best}": settings[best], **products}, rounds)
     peak = 2 * PRODUCTS * SIDE**3 / min(statistics.median(seconds.pop(name)) for name in products)

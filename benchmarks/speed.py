@@ -24,6 +24,7 @@ import growth
 import inference
 import learning
 import side_by_side
+import small_funnel
 import steps
 import tables
 from contest import ROOT, Row, commit_of
@@ -46,6 +47,7 @@ def parts(int8_python: str, baseline: Path = ROOT) -> dict[str, Part]:
         "labelling": inference.labelling,
         "mining": inference.mining,
         "funnel": learning.funnel,
+        "small_funnel": small_funnel.step,
         "laser": learning.laser,
         "jobs": side_by_side.trials,
         "streaming": growth.streaming,

@@ -126,11 +126,11 @@ def domains(m, parameters):
 def laser_training(m, parameters):
     rivals = ("untrained", "character n-grams")
     tatoeba = {arm: fmean(under(m, f"tatoeba/{arm}/").values()) for arm in (LASER, *rivals)}
-    helped = under(m, "xnli/NLI weight 2/")
+    helped, halves = under(m, "xnli/NLI weight 2/"), under(m, "targets/to and from English/")
     return {
         "L1": {f"trained − {x}": minus(tatoeba[LASER], tatoeba[x]) for x in rivals},
         "L2": {f"trained − {x}": minus(m[f"never paired/{LASER}"], m[f"never paired/{x}"]) for x in rivals},
-        "L3": {"two targets − one": minus(m["targets/baseline"], m["targets/one target"])},
+        "L3": {"two targets − one": minus(halves["two targets"], halves["one target"])},
         "L4": {"three layers − one": minus(m["depth/three layers"], m["depth/baseline"])},
         "L5": {
             "English: with the NLI loss − without": minus(helped["en"], m["xnli/baseline/en"]),
@@ -174,19 +174,21 @@ def funnel_architecture(m, parameters):
 
 def funnel_ablations(m, parameters):
     def beats(*rivals):
-        return {f"baseline − {rival}": minus(m["baseline/mean"], m[f"{rival}/mean"]) for rival in rivals}
+        return {
+            f"baseline − {rival}": minus(m["baseline/accuracy"], m[f"{rival}/accuracy"]) for rival in rivals
+        }
 
     loss = under(m, "", "/held-out loss")  # lower is better
     return {
         "F3": beats("flat"),
         "F4": beats("max pooling", "top-attention"),
-        "F5": {"baseline − no separate [CLS]": minus(m["baseline/topic"], m["no separate [CLS]/topic"])},
+        "F5": beats("no separate [CLS]"),
         "F6": beats("no pool-query-only"),
         "F7": beats("absolute positions"),
         "F8": beats("two blocks", "four blocks"),
         "F9": beats("shared layers"),
         "F10": {"nats: without the skip − with it": minus(loss["no skip connection"], loss["baseline"])},
-        "F11": {"Funnel − flat": minus(m["baseline, ELECTRA/mean"], m["flat, ELECTRA/mean"])},
+        "F11": {"Funnel − flat": minus(m["baseline, ELECTRA/accuracy"], m["flat, ELECTRA/accuracy"])},
     }
 
 

@@ -11,6 +11,7 @@ from lib.engine.fast import lstm
 from lib.engine.fast.attention import attention_with_dropout
 from lib.engine.fast.pointwise import GELU, Dropout, dropout_mask, linear_cross_entropy
 from lib.funnel import Funnel, Inputs, Layout
+from lib.funnel import fast as fast_funnel
 from lib.laser.vocabulary import END, PAD
 
 
@@ -91,6 +92,32 @@ def test_a_funnel_decodes_some_tokens_as_it_does_all(name, switches):
     only = torch.zeros(3, 11, dtype=torch.bool)
     only[0, [2, 3, 10]] = only[1, [0, 5]] = True
     assert_alike(model.decode(inputs, only), model.decode(inputs)[only], model.parameters())
+
+
+def compare_with_the_fast_funnel(name, switches):
+    model = Funnel(Layout.named(name, vocabulary=60, heads=2, head_width=8, dropout=0.0, **switches), True)
+    for weight in model.parameters():  # the biases too, which start at zero
+        weight.data += 0.1 * torch.randn_like(weight)
+    inputs, only = Inputs.whole(torch.randint(60, (3, 11))), torch.rand(3, 11) < 0.3
+    with fast_funnel.compiled(model):
+        fast = model.decode(inputs, only)
+    assert_alike(fast, model.decode(inputs, only), model.parameters())
+
+
+@pytest.mark.parametrize(
+    "switches",
+    [{}, {"separate_cls": False}, {"positions": "absolute"}, {"pooling": "top-attention"}],
+    ids=str,
+)
+def test_the_funnels_fast_layer_with_no_compiler(switches, monkeypatch):
+    monkeypatch.setenv("CXX", "no-such-compiler")
+    monkeypatch.setattr(fast_funnel, "_kernel", fast_funnel._kernel.__wrapped__)
+    compare_with_the_fast_funnel("B1-1-1H16", switches)
+
+
+@pytest.mark.slow
+def test_the_funnels_compiled_layer():
+    compare_with_the_fast_funnel("L1H16", {})
 
 
 def test_lasers_decoder(monkeypatch):

@@ -31,6 +31,13 @@ RELEASED = {  # the parameters of 0.1.0
     "gold_pairs dev_pairs test_pairs seed_pairs study_pairs k pool_pairs seeds baseline_seeds study_seeds",
     "04": "backbone teacher_model teacher_layers student_layers trained_layers teacher_rate student_rate "
     "epochs batch_size dropout train_pairs dev_pairs test_pairs all_routes seeds baseline_seeds",
+    "05": "languages more_languages corpus layers hidden learning_rate updates contrastive_updates "
+    "ablation_updates seeds baseline_seeds save_to",
+    "06": "languages more_languages corpus layers hidden learning_rate updates contrastive_updates "
+    "longer_updates reference nli_pairs test_pairs reference_items seeds classifier_seeds mldoc",
+    "07": "width tokens rounds original sentences trial_updates updates seeds save_to",
+    "08": "width depth vocabulary length batch_size learning_rate tuning_rate updates skip_dropout "
+    "task_examples test_examples long_texts seeds baseline_seeds",
     "09": "pairs text_a text_b label scale labels sheet header encoding group model teacher seeds save_to",
 }
 

@@ -1,6 +1,6 @@
 """What lessons 07 and 08 feed their models, and how they measure the last block."""
 
-from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,12 +8,17 @@ import pytest
 import torch
 from transformers import AutoModel
 
-from lib.funnel import Funnel, Inputs, Layout
+import lib
+from lib import InputError
+from lib.funnel import Funnel, Inputs, Layout, cost
 from sentlab.cache.offline import tiny_bert
 from sentlab.data.source import Data
 from sentlab.data.splits import sentences
 from sentlab.studies.funnel import collapse, heads, news
-from sentlab.studies.funnel.conversion import Converter, search_hits
+from sentlab.studies.funnel.budget import quick_start
+from sentlab.studies.funnel.conversion import mixed_groups, search_hits, sentence_groups
+from sentlab.studies.funnel.layouts import Layouts
+from sentlab.studies.funnel.typed import typed_gaps
 from sentlab.trials.trial import Trial
 
 ROWS = np.random.default_rng(0).integers(20, size=(6, 9))
@@ -30,34 +35,59 @@ def test_the_vocabulary_keeps_the_commonest_whole_words():
     assert tokenizer.tokenize("TEA, coffee") == ["tea", ",", "[UNK]"]
 
 
-def test_a_shuffled_text_keeps_its_words():
-    text = "one two three four five six seven eight"
-    (plain, no), (shuffled, yes) = news.half_shuffled([text, text], 7)
-    assert (no, yes) == (0, 1) and plain == text.removesuffix(" eight") != shuffled
-    assert Counter(shuffled.split()) == Counter(plain.split())
+class Stories(Data):
+    """Each story has a word of its own. The training split repeats the test's first 40, with no title."""
+
+    def table(self, name, split, config=None, limit=None):
+        numbers = range(76) if split == "test" else [*range(40), *range(100, 120)]
+        title = "title " if split == "test" else ""
+        return pd.DataFrame(
+            {"text": [title + f"w{n} " * 12 for n in numbers], "label": np.remainder(numbers, 4)}
+        )
 
 
-def test_pretraining_reads_nothing_of_the_test_split():
-    class Split(Data):
-        def table(self, name, split, config=None, limit=None):
-            return pd.DataFrame({"text": [f"{split} " * 20] * 4, "label": range(4)})
+def test_no_test_or_dev_story_is_read_and_labels_have_titles_as_the_test_does():
+    task = news.News(texts=0, labels=8, draws=2, tests=0, length=8, vocabulary=500)
+    text, dev = (replace(task, split=x).read(Trial(0, Stories("sample"))) for x in ("test", "dev"))
+    held = {story.split()[-1] for story, _ in text.test + dev.test}
+    assert (len(text.test), len(dev.test), len(held)) == (40, 15, 55)
+    assert held.isdisjoint(text.tokenizer.get_vocab()) and "w100" in text.tokenizer.get_vocab()
+    labelled = {story for draw in text.labels for story, _ in draw}
+    assert len(labelled) == 16 and all(x.startswith("title") and x.split()[-1] not in held for x in labelled)
+    other = task.read(Trial(1, Stories("sample")))
+    assert other.test == text.test and other.labels != text.labels
 
-    text = news.News(Split("sample"), texts=0, labels=2, tests=0, length=8, vocabulary=50)
-    assert set(text.tokenizer.convert_ids_to_tokens(np.unique(text.rows[:, 1:-1]).tolist())) == {"train"}
-    assert (text.held_out[:, 1:-1] == text.tokenizer.unk_token_id).all()
-    assert [(len(train), len(test)) for train, test, _ in text.tasks.values()] == [(2, 4), (2, 4)]
+
+def test_positions_start_as_large_as_words():
+    torch.manual_seed(0)
+    quick_start(model := Funnel(Layout.named("B1-1H32", vocabulary=500, positions="absolute")))
+    assert model.positions.weight.std().item() == pytest.approx(model.words.weight.std().item(), rel=0.05)
+
+
+@pytest.mark.parametrize("depth", [2, 4, 6])
+def test_the_layouts_keep_about_the_papers_costs(depth):
+    def flops(name):
+        return cost.linear_flops(Layout.named(f"{name}H64"))
+
+    names = Layouts(depth)
+    pairs = [names.baseline, names.flat, *names.budgets]
+    assert [flops(a) / flops(b) for a, b in zip(pairs[::2], pairs[1::2], strict=True)] == [0.875] * 3
+    shares = [flops(x) / flops(names.baseline) for x in (names.shared, names.two_blocks, names.four_blocks)]
+    assert shares == pytest.approx([1, 1.14, 0.89], abs=0.04)
+
+
+def test_typed_gaps():
+    tokenizer = news.word_vocabulary(["the old dog"], 20)
+    assert tokenizer.decode(typed_gaps("The ___ 개 _", tokenizer)[0]) == "[CLS] the [MASK] [UNK] [MASK] [SEP]"
+    for line in ("no gap", "_ " * 61):
+        with pytest.raises(InputError, match="needs a gap"):
+            typed_gaps(line, tokenizer)
 
 
 def test_the_varying_share_by_hand(model):
     states = model.encode(Inputs.whole(torch.tensor(ROWS)))[-1].states[:, 1:].detach().numpy().reshape(-1, 16)
     shared = np.square(states.mean(axis=0)).sum() / np.square(states).sum(axis=1).mean()
     assert collapse.varying_share(model, ROWS) == pytest.approx(1 - shared, abs=1e-5)
-
-
-def test_a_silenced_block_says_one_thing_and_recovers(model):
-    with collapse.silenced(model):
-        assert collapse.varying_share(model, ROWS) == pytest.approx(0, abs=1e-6)
-    assert collapse.varying_share(model, ROWS) > 0.5
 
 
 def test_a_converted_flat_model_gives_berts_states_and_trains_its_upper_layers(tmp_path):
@@ -84,10 +114,9 @@ def test_a_question_finds_its_article_by_its_right_answer():
 def test_distilling_reads_no_test_text(tiny):
     trial = Trial(0, Data("sample"))
     held_out = sentences(trial.data.pairs("stsb", "train"))[:20]
-    converter = Converter(trial, tiny(), 200, held_out)
-    before = len(converter.groups)
-    converter.add_articles(8)
-    read = {text for texts, _ in converter.groups[:before] for text in texts}
-    articles = {text for texts, _ in converter.groups[before:] for text in texts}
+    original = lib.load(tiny())
+    read = {text for texts, _ in sentence_groups(trial, original, 200, held_out) for text in texts}
+    mixed = {text for texts, _ in mixed_groups(trial, original, 8 * 24) for text in texts}
+    articles = mixed & set(trial.data.table("race", "train").article)
     assert read and read.isdisjoint(held_out)
     assert len(articles) == 8 and articles.isdisjoint(trial.data.table("race", "test").article)

@@ -14,7 +14,7 @@ from lib.errors import InputError
 from lib.funnel import Funnel, Inputs, Layout, spans
 from lib.funnel.pretraining import choose_spans
 from sentlab.evaluation.answers import exact_match, overlap_f1
-from sentlab.studies.funnel import order, prose
+from sentlab.studies.funnel import prose
 
 RECIPE = Recipe(steps=80, learning_rate=5e-3)
 
@@ -32,7 +32,7 @@ def model(tokenizer):
 
 @pytest.fixture
 def rows(tokenizer):
-    return prose.rows(tokenizer, ["a red kite is up "] * 100, 22)
+    return prose.rows(tokenizer, ["a red kite is up " * 100], 22)
 
 
 def test_spans_hide_whole_words_up_to_15_percent():
@@ -147,7 +147,21 @@ def test_articles_lose_their_marks_and_are_held_out_whole(tokenizer):
     assert small.pad_token_id == 0 and small.tokenize("zoo") == ["z", "##o", "##o"]
 
 
-def test_the_order_task_has_one_of_each_mark():
-    rows = order.order_rows(500, 12, 3, seed=0)
-    assert all(((rows == mark).sum(1) == 1).all() for mark in (order.CLS, order.A, order.B))
-    assert set(order.gaps(rows)) == {-3, -2, -1, 1, 2, 3}
+def test_each_text_begins_a_row_and_a_long_one_has_several(tokenizer):
+    rows = prose.rows(tokenizer, ["a b", "c d e f g h i j k l m n o p", "q r s t u v w x"], 8)
+    assert tokenizer.batch_decode(rows[:, 1:-1]) == [
+        "a b c d e f",
+        "c d e f g h",
+        "i j k l m n",
+        "q r s t u v",
+    ]
+
+
+def test_rare_pieces_are_hidden_in_proportion_to_their_rarity(model, tokenizer):
+    shares = np.full(len(tokenizer), 1e-9)
+    shares[[10, 11]] = 0.8, 0.2
+    learner = funnel.MaskedLanguageModel(model, tokenizer, 0, share=0.5)
+    learner.start_from(shares, rarity=0.5)  # the odds are 1 to 2
+    ids, _, chosen = learner.corrupt(np.tile([2, 10, 11, 3], (3_000, 1)))
+    assert (ids[chosen] == 11).float().mean() == pytest.approx(2 / 3, abs=0.03)
+    assert learner.head.bias.softmax(0)[11].item() == pytest.approx(1 / 3, abs=1e-3)  # 0.2 × 2 beside 0.8 × 1

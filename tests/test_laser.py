@@ -203,6 +203,19 @@ def test_a_centred_encoder_subtracts_its_mean_and_keeps_it_when_saved(corpus, tm
     np.testing.assert_allclose(found, plain.encode(texts) - mean.numpy(), atol=1e-6)
 
 
+def test_whitening_evens_out_the_widest_differences_and_is_saved(corpus, tmp_path):
+    plain, pairs = laser_lab.build(DESIGN, corpus.train, Stages())[0].encoder, corpus.train["de"][:300]
+    sides = list(pairs.non_english), list(pairs.english)
+    laser.whitened(plain, *sides, directions=3).save(tmp_path / "whitened")
+    (x, y), (u, v) = (
+        [model.encode(side) for side in sides] for model in (plain, lib.load(tmp_path / "whitened"))
+    )
+    before, after = (np.linalg.svd(gaps, compute_uv=False) for gaps in (x - y, u - v))
+    assert before[0] > 1.2 * before[3]
+    np.testing.assert_allclose(after, np.minimum(before, before[3]), atol=1e-4)
+    np.testing.assert_allclose((u + v).mean(axis=0), 0, atol=1e-5)
+
+
 def test_training_aligns_languages_and_the_decoder_translates(corpus):
     design = replace(DESIGN, contrastive=1.0, updates=400, shortcut=True)
     model, schedule = laser_lab.build(design, corpus.train, Stages())

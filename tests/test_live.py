@@ -229,9 +229,10 @@ def fit(name, interrupt_in=None):
 def test_the_layouts_of_lesson_07(lab):
     cells = nbformat.read(lessons()["07_funnel_architecture"], 4).cells
     lab.run("import pandas as pd\nfrom lib.funnel import Layout, cost\nfrom sentlab.lesson import show")
+    lab.run("from sentlab.studies.funnel import study")
     (table,) = lab.run(next(cell.source for cell in cells if "show.playground(" in cell.source))
     assert "<table" in table
-    for name, advice in (("L24", "L24H768"), ("tall", "L12H768"), ("L0H64", "a layer in every block")):
+    for name, advice in (("L24", "L24H768"), ("tall", "L12H768"), ("L9999H64", "100 layers")):
         (line,) = lab.type(name)
         assert advice in line
 

@@ -21,9 +21,9 @@ from sentlab.evaluation.transfer import (
     transfer_hits,
     whole_premises,
 )
-from sentlab.lesson.run import Run
-from sentlab.studies.laser import benchmarks, lab
-from sentlab.studies.laser.study import Study, Text
+from sentlab.studies.laser import benchmarks, lab, mining, space
+from sentlab.studies.laser import study as lessons
+from sentlab.studies.laser.translator import Text, Translator
 from sentlab.trials.trial import Trial
 
 
@@ -79,7 +79,7 @@ def test_a_packed_corpus_comes_back_whole():
 
 def test_a_small_languages_exposure_equals_a_count_of_the_batches():
     design = replace(lab.MAIN["quick"], languages=["es", "de", "it"], layers=1, hidden=8)
-    study = Study(Trial(0, Data("sample")), design, Text(design.languages, pairs={"it": 20}))
+    study = Translator(Trial(0, Data("sample")), design, Text(design.languages, pairs={"it": 20}))
     ids = study.encoder.reader([study.pairs["it"].non_english.iloc[0]])[0][0].ids
     batches = study.batches
     rows = [row for i in range(len(batches)) if batches.languages[i] == "en" for row in batches.rows(i)[:, 0]]
@@ -123,10 +123,20 @@ def test_a_folder_of_aligned_files(tmp_path):
 def test_a_corpus_needs_no_spanish(tmp_path, endings, chosen, first, second):
     for name in ("README", "lonely.pt", *(f"mine.{ending}" for ending in ["en", *endings.split()])):
         (tmp_path / name).touch()
-    given = dict.fromkeys(lab.SETTINGS) | {"corpus": str(tmp_path), "languages": chosen}
-    designs, _ = lab.designs(Run("lesson", "quick", None, False), **given)
-    assert [design.languages for design in designs.values()] == [first, second]
-    assert {("en", first[0]), (first[0], "en")} <= set(lab.routes_of(designs[lab.PAPER_LOSS]))
+    given = {"profile": "quick", "data": "", "offline": True, "experiments": ["all"], "languages": chosen}
+    designs = lessons.Designs(lessons.start("05_laser_training", given | {"corpus": str(tmp_path)}))
+    assert [designs.main.languages, designs.second.languages] == [first, second]
+    assert {("en", first[0]), (first[0], "en")} <= set(lab.routes_of(designs.main))
+
+
+def test_nearest_neighbours_by_language_and_by_meaning():
+    points = np.array([0.0, 1, 10, 30, 20, 11])  # three sentences, then their translations
+    assert space.neighbours(-np.abs(points[:, None] - points)) == pytest.approx((50, 100 / 3))
+
+
+def test_the_share_of_searches_that_end_at_hubs():
+    times_chosen = np.array([[30, 10] + [1] * 60 + [0] * 138])
+    assert mining.hub_share(times_chosen) == 40
 
 
 def test_a_corpus_with_no_english_side_is_explained(tmp_path):

@@ -127,13 +127,13 @@ HARMFUL = {
     ),
     "a new default for Recipe.dropout": Harm(
         "08",
-        "order",
+        "heads",
         "dropout in the recipe of training: False, recorded as True",
         Edit(TRAINING, "dropout: bool = True", "dropout: bool = False"),
     ),
     "a width": Harm("07", "timing", "the sizes", Edit("07", "(size.width, 16)", "(size.width // 2, 16)")),
     "a limit in the notebook": Harm(
-        "07", "lengths", "the number 24", Edit("07", "unique()[:48]", "unique()[:24]")
+        "07", "distilled", "the number 24", Edit("07", "48 * size.updates", "24 * size.updates")
     ),
 }
 HARMLESS = {

@@ -225,8 +225,8 @@ def test_the_funnels_ablations_have_a_zero_line_and_each_loss_on_its_own_row():
         assert any(list(line.get_xdata()) == [0, 0] for line in axes.lines)
 
 
-def test_seeds_that_learn_and_seeds_that_fail_are_not_averaged():
-    rows = [("a", seed, "loss", "training", x, 0.7 - 0.3 * seed * x) for seed in (0, 1) for x in (0, 2)]
-    table = pd.DataFrame(rows, columns=["arm", "seed", "kind", "name", "update", "value"])
-    (axes,) = panels(ablation_plots.each_seed(table, "loss"))
-    np.testing.assert_allclose(curves(axes), [[0.7, 0.7], [0.7, 0.1]])
+def test_each_family_of_layouts_is_joined_in_the_order_of_its_flops():
+    ours = {"B2-2-2": (3.5, around(80)), "L4": (4, around(76)), "B1-1-1": (1.75, around(78))}
+    paper, here = panels(ablation_plots.against_flops(ours, {"L6H768": (6, 81.3), "B3-4-4H768": (6, 83.7)}))
+    lines = [line.get_xydata().tolist() for line in here.lines if line.get_marker() == "o"]
+    assert lines == [[[1.75, 78], [3.5, 80]], [[4, 76]]] and words(paper.texts) == ["B3-4-4H768", "L6H768"]

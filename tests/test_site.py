@@ -30,7 +30,7 @@ TABLES = {
     "LASER, Table 7": "L6",
     "the cost of each layout": "F1",
     "Funnel-Transformer, Table 11": "F2",
-    "GLUE's dev sets": "F3 F9",
+    "classifying texts": "F3 F9",
     "Funnel-Transformer, Table 6": "F4 F5 F6 F7 F8",
     "Funnel-Transformer, Table 2": "F11",
     "cross-encoder's time ÷": "S2",

@@ -21,10 +21,12 @@ def load_laser(
     try:
         network = BiLSTM(*(config[name] for name in SHAPE))
         weights = load_file(root / "model.safetensors")
-        mean = weights.pop("mean", None)
+        mean, damped = weights.pop("mean", None), weights.pop("damped", None)
         network.load_state_dict(weights)
         if mean is not None:
-            network = CentredBiLSTM.of(network, mean.float().view(2 * config["hidden"]))
+            width = 2 * config["hidden"]
+            damped = None if damped is None else damped.float().view(len(damped), width)
+            network = CentredBiLSTM.of(network, mean.float().view(width), damped)
         vocabulary = (root / "tokenizer.json").read_text(encoding="utf-8")
         reader = make_reader(vocabulary, config["max_length"] if max_length is None else max_length)
     except Exception as error:  # tokenizers raises plain Exception

@@ -13,7 +13,8 @@ nothing but s must write the sentence in English or Spanish. Only the encoder is
     §4.3  mining by a margin                          mining.py
     §5    the further NLI loss                        `Translation(nli=...)`, in objective.py
 
-In shapes, B counts the sentences of a batch, and T the tokens of its longest. Time comes first.
+whitening.py is not in the paper. In shapes, B counts the sentences of a batch, and T the tokens of its
+longest. Time comes first.
 """
 
 from lib.laser.batches import Route, Schedule, make_schedule
@@ -22,6 +23,7 @@ from lib.laser.encoder import BiLSTM, LaserEncoder
 from lib.laser.mining import Neighbours, mine
 from lib.laser.objective import ConstantRate, Translation
 from lib.laser.vocabulary import Sentences, learn_vocabulary
+from lib.laser.whitening import whitened
 
 __all__ = [
     "BiLSTM",
@@ -36,4 +38,5 @@ __all__ = [
     "learn_vocabulary",
     "make_schedule",
     "mine",
+    "whitened",
 ]

@@ -77,19 +77,25 @@ class BiLSTM(nn.Module):
 
 
 class CentredBiLSTM(BiLSTM):
-    """Not the paper's. Less a fixed `mean`, the vectors point all ways, and their cosines spread out."""
+    """Not the paper's. Less a fixed `mean`, the vectors point all ways, and their cosines spread out.
+
+    The rows of `damped` are orthogonal. Along each, a vector shrinks by the row's squared length.
+    """
 
     mean: Tensor
+    damped: Tensor | None
 
     @classmethod
-    def of(cls, network: BiLSTM, mean: Tensor) -> Self:
+    def of(cls, network: BiLSTM, mean: Tensor, damped: Tensor | None = None) -> Self:
         centred = cls(*network.shape).to(mean.device).train(network.training)
         centred.load_state_dict(network.state_dict())
         centred.register_buffer("mean", mean.clone())
+        centred.register_buffer("damped", None if damped is None else damped.contiguous())
         return centred
 
     def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
-        return super().forward(ids, lengths) - self.mean
+        s = super().forward(ids, lengths) - self.mean
+        return s if self.damped is None else s - s @ self.damped.T @ self.damped
 
 
 class LaserEncoder(SentenceEncoder):

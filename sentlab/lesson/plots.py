@@ -63,7 +63,7 @@ COLOURS = {
     "multilingual MiniLM": GREEN,
     "multilingual BERT": PINK,
     "centred": PINK,
-    "centred, trained longer": RED,
+    "sentlab-laser": RED,
     "one target": ORANGE,
     "three layers": ORANGE,
     "fewer languages": ORANGE,

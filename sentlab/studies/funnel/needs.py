@@ -4,8 +4,9 @@ from sentlab.data.catalogue import Split, splits_of
 from sentlab.data.models import BERT, MINILM, MS_MARCO, TINY
 from sentlab.studies.needs import Needs
 
-DISTILLING = splits_of({"stsb": "train validation test", "all_nli": "train"})
-CONVERSION = DISTILLING + splits_of({"sickr": "test", "race": "train test"})
+CONVERSION = splits_of(
+    {"stsb": "train validation test", "all_nli": "train", "sickr": "test", "race": "train test"}
+)
 GLUE = ("glue_pairs", "mrpc"), ("glue_pairs", "rte"), ("glue_single", "cola")
 
 
@@ -21,7 +22,8 @@ def _heads(profile: str) -> list[Split]:
     long_texts = ("dbpedia", "yelp_2", "yelp_5", "amazon_2") if profile == "paper" else ()
     glue = [(name, config, split) for name, config in GLUE for split in ("train", "validation")]
     return glue + splits_of(
-        {"squad": "train validation"} | dict.fromkeys(("imdb", "race", *long_texts), "train test")
+        {"stsb": "train test", "squad": "train validation"}
+        | dict.fromkeys(("imdb", "race", *long_texts), "train test")
     )
 
 

@@ -5,11 +5,11 @@ from sentlab.studies.metrics import Lessons, Metrics, Table, cell, parents, unde
 
 def ablations(lessons: Lessons) -> Table:
     metrics, rows = lessons["08"], []
-    for arm in (name.removesuffix("/topic") for name in metrics if name.endswith("/topic")):
-        scores = [cell(metrics, f"{arm}/{task}") for task in ("topic", "word order", "mean")]
-        loss = metrics[f"{arm}/held-out loss"]
-        rows.append((arm, *scores, f"{loss:.2f}", cell(metrics, f"converted/{arm}")))
-    return ("arm", "topic", "word order", "mean", "held-out loss", "proxy"), rows
+    for arm in (name.removesuffix("/seeds") for name in metrics if name.endswith("/seeds")):
+        loss = metrics.get(f"{arm}/held-out loss")
+        nats = "" if loss is None or "ELECTRA" in arm else f"{loss:.2f}"
+        rows.append((arm, f"{metrics[f'{arm}/seeds']:.0f}", cell(metrics, f"{arm}/accuracy"), nats))
+    return ("arm", "seeds", "accuracy (%)", "held-out loss"), rows
 
 
 def heads(lessons: Lessons) -> Table:
@@ -52,10 +52,11 @@ IDEA = (
 )
 MAIN_TABLE = "funnel-6"
 LINKS = {
-    "F1": ("", "funnel-1-cost", "def shares"),
+    "F1": ("", "funnel-1-cost", "cost.linear_flops"),
     "F2": ("costs", "funnel-11", "def time_layouts"),
-    **dict.fromkeys(("F3", "F9"), ("ablations", "funnel-1-glue", 'run.trials("ablations"')),
+    "F3": ("flops", "funnel-1-texts", 'run.trials("flat"'),
     **dict.fromkeys(("F4", "F5", "F6", "F7", "F8"), ("ablations", "funnel-6", 'run.trials("ablations"')),
-    "F10": ("collapse", "", 'run.trials("ablations"'),
-    "F11": ("tasks", "funnel-2", 'run.trials("electra"'),
+    "F9": ("ablations", "funnel-1-texts", 'run.trials("ablations"'),
+    "F10": ("collapse", "", 'run.trials("skip"'),
+    "F11": ("electra", "funnel-2", 'run.trials("electra"'),
 }

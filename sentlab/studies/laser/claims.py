@@ -52,6 +52,17 @@ EFFECTS: dict[str, tuple[float | None, ...]] = {  # the paper's own, for each of
 }
 
 
+FOUND = {  # each lesson's answer. The braces name metrics of its recorded run
+    "05_laser_training": "It happens. After half an hour of one core, a sentence finds its English "
+    "translation among a thousand {tatoeba accuracy/the paper's loss:.0f}% of the time, as a mean over "
+    "twelve languages. Shared spelling manages {tatoeba accuracy/character n-grams:.0f}%.",
+    "06_laser_evaluation": "A classifier that has read only English scores "
+    "{XNLI, abroad/the paper's loss:.0f}% on NLI in other languages, where guessing scores 33%. In mining "
+    "news, the margin changes our encoder's F1 by {margin/the paper's loss/gain:+.1f}, and a strong "
+    "encoder's by {margin/multilingual MiniLM/gain:+.1f}.",
+}
+
+
 def headline(metrics: dict[tuple[str, str], dict[str, float]], effects: dict[str, float]) -> str:
     """For the README, from the metrics of each (run, notebook) and the first effect of each claim."""
     prefix = "tatoeba/the paper's loss/"

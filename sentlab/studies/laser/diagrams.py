@@ -6,21 +6,40 @@ from sentlab.lesson.diagrams import MODEL, RESULT, STEP, TEXT, Sketch
 from sentlab.lesson.plots import BLUE, GREY, INK, ORANGE
 
 
-def bottleneck() -> Image:
-    sketch = Sketch(9.6, 2.9)
-    decoder = sketch.box(6.7, 1.5, "decoder\nan LSTM", MODEL, 1.3, 0.62)
-    sketch.arrows(
-        sketch.box(0.9, 1.5, "das Kind singt", TEXT, 1.4),
-        sketch.box(2.7, 1.5, "encoder\na BiLSTM", MODEL, 1.3, 0.62),
-        sketch.box(4.15, 1.5, "max", STEP, 0.6),
-        sketch.box(5.2, 1.5, "one\nvector", RESULT, 0.7, 0.62),
-        decoder,
-        sketch.box(8.6, 1.5, "el niño canta", TEXT, 1.4),
-    )
-    sketch.arrows(sketch.box(6.7, 2.5, "tag: write Spanish", TEXT, 1.7), decoder)
-    sketch.arrows(sketch.box(6.7, 0.5, "the pieces before", TEXT, 1.7), decoder)
-    sketch.text(2.7, 2.3, "kept after training, and\nnever told the language")
-    return sketch.image("An encoder makes one vector, from which a decoder writes the language of its tag.")
+def architecture() -> Image:
+    """After the paper's Figure 1, with its sizes."""
+    sketch, source = Sketch(9.6, 4.9), ("das", "Kind", "singt", "</s>")
+    pool = sketch.box(2.3, 4.0, "max pooling", STEP, 3.9)
+    rows = []
+    for x, piece in zip((0.8, 1.8, 2.8, 3.8), source, strict=True):
+        column = [sketch.box(x, 0.55, piece, TEXT, 0.7), sketch.box(x, 1.3, "embed", STEP, 0.7)]
+        column += [sketch.box(x, y, "BiLSTM", MODEL, 0.7) for y in (2.15, 3.15)]
+        sketch.arrows(*column, pool)
+        rows.append(column[2:])
+    for layer in zip(*rows, strict=True):
+        sketch.arrows(*layer)
+        sketch.arrows(*layer[::-1])
+    vector, start = sketch.box(4.95, 4.0, "vector s", RESULT, 0.85), sketch.box(4.95, 2.15, "W", STEP, 0.4)
+    steps = []
+    for x, before, piece in zip(
+        (6.2, 7.55, 8.9), ("</s>", "el", "niño"), ("el", "niño", "canta"), strict=True
+    ):
+        steps.append(sketch.box(x, 2.15, "LSTM", MODEL, 0.8))
+        for shift, text, kind, width in ((-0.44, "s", RESULT, 0.28), (0.44, "es", STEP, 0.28)):
+            sketch.box(x + shift, 1.3, text, kind, width)
+        sketch.arrows(
+            sketch.box(x, 0.55, before, TEXT, 0.7),
+            sketch.box(x, 1.3, "embed", STEP, 0.56),
+            steps[-1],
+            sketch.box(x, 3.15, "softmax", STEP, 0.8),
+            sketch.box(x, 4.0, piece, TEXT, 0.7),
+        )
+    sketch.arrows(pool, vector, start, *steps)
+    sketch.title(2.3, 4.6, "Encoder: kept, and never told the language")
+    sketch.title(7.55, 4.6, "Decoder: thrown away after training")
+    sketch.text(2.3, 0.15, "the paper stacks five layers, and its s has 1,024 numbers")
+    sketch.text(7.4, 0.15, "each step reads s, the piece before, and the tag “write Spanish”")
+    return sketch.image("BiLSTMs and max pooling make one vector, from which an LSTM writes the translation.")
 
 
 def routes() -> Image:

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,15 +9,11 @@ import pandas as pd
 from lib import laser
 from lib.engine.device import pick_device, seeded
 from lib.engine.training import Recipe
-from lib.errors import InputError
 from lib.laser.batches import NLI_PAIRS
 from lib.laser.vocabulary import make_reader, token_chunks
 from sentlab.cache.stages import Stages
-from sentlab.core.profiles import for_profile
 from sentlab.data import parallel
-from sentlab.data.languages import CODES
 from sentlab.data.source import subset
-from sentlab.lesson.run import Run
 
 Tables = dict[str, pd.DataFrame]
 
@@ -79,58 +73,6 @@ MAIN = {  # what the lessons start from
     "paper": BASES["paper"],
     "gpu": replace(LAPTOP, embedding=320, decoder_hidden=1_024, batch_tokens=4_000, longest=60),
 }
-OTHERS = ["it", "ru", "tr", "ar", "zh", "ja"]
-TWELVE = ["es", "de", "fr", *OTHERS, "pt", "ko", "sw"]
-SETTINGS: dict[str, tuple[Any, ...]] = {  # (quick, laptop, paper, gpu)
-    "languages": (["es", "de", "fr"], TWELVE, [*TWELVE, "el", "bg", "vi", "hi", "th", "ur"], TWELVE[:9]),
-    "more_languages": (["it", "ru", "zh"], [], [], []),
-    "corpus": ("", "", "", ""),
-    "layers": (1, 1, 5, 1),
-    "hidden": (32, 256, 512, 512),
-    "learning_rate": (1e-2, 3e-3, 1e-3, 2e-3),
-    "updates": (300, 10_000, 0, 10_000),
-    "contrastive_updates": (200, 2_000, 0, 6_000),
-}
-
-
-def _usual_languages(run: Run, corpus: str) -> dict[str, list[list[str]]]:
-    """Swahili joins where the source has it. A reader's folder that lacks any other gives its own."""
-    if corpus:
-        there = set(parallel.languages_in(Path(corpus).expanduser()))
-    else:
-        name, config, split = parallel.split_for("sw")
-        swahili = "sw" in for_profile(SETTINGS["languages"], run.profile) and run.has(name, split, config)
-        there = set(CODES) if swahili else set(CODES) - {"sw"}
-    return {
-        name: [
-            [x for x in usual if x in there] if set(usual) <= there | {"sw"} else instead
-            for usual in SETTINGS[name]
-        ]
-        for name, instead in (("languages", sorted(there)), ("more_languages", []))
-    }
-
-
-def designs(run: Run, **parameters: Any) -> tuple[dict[str, Hyperparameters], str]:
-    """The two models of both lessons, and the folder of their text, from a notebook's parameters."""
-    table = SETTINGS | _usual_languages(run, parameters["corpus"] or "")
-    size = run.settings(**{name: (parameters[name], *values) for name, values in table.items()})
-    if not (languages := [name for name in dict.fromkeys(size.languages) if name != "en"]):
-        raise InputError("languages must name at least one language beside English.")
-    wide = [name for name in dict.fromkeys([*languages, *size.more_languages]) if name != "en"]
-    base = MAIN.get(run.profile, LAPTOP)
-    first = replace(
-        base,
-        merges=max(base.merges, min(50_000, base.merges * len(languages) // 4)),
-        languages=languages,
-        targets=("en", "es" if "es" in languages else languages[0]),
-        layers=size.layers,
-        hidden=size.hidden,
-        learning_rate=size.learning_rate,
-        updates=size.updates,
-    )
-    merges = max(first.merges, min(50_000, first.merges * len(wide) // len(languages)))
-    second = replace(first, languages=wide, merges=merges, contrastive=1.0, updates=size.contrastive_updates)
-    return {PAPER_LOSS: first, CONTRASTIVE: second}, size.corpus
 
 
 def routes_of(design: Hyperparameters) -> list[tuple[str, str]]:

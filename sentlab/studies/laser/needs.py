@@ -5,8 +5,8 @@ from sentlab.data import languages, parallel
 from sentlab.data.catalogue import Split, splits_of
 from sentlab.data.models import LABSE, MULTILINGUAL_BERT, MULTILINGUAL_MINILM
 from sentlab.studies.laser.benchmarks import BUCC_FILES, NEWS_FILES
-from sentlab.studies.laser.lab import SETTINGS
-from sentlab.studies.laser.study import NEWS
+from sentlab.studies.laser.outlines import EIGHTEEN, MODELS
+from sentlab.studies.laser.translator import NEWS
 from sentlab.studies.needs import Needs
 
 NOT_ON_THE_HUB = [parallel.split_for("sw"), *(("parallel_news", f"en-{x}", "train") for x in ("tr", "zh"))]
@@ -18,7 +18,8 @@ def models(profile: str) -> list[str]:
 
 def _text(profile: str) -> list[Split]:
     """`gpu` goes without news, so that its folder stays small enough to carry."""
-    read = [x for name in ("languages", "more_languages") for x in for_profile(SETTINGS[name], profile)]
+    read = [x for name in ("languages", "more_languages") for x in for_profile(MODELS[name].values, profile)]
+    read = EIGHTEEN if profile == "laptop" else read  # for the encoder that comes with sentlab
     news = [("parallel_news", f"en-{x}", "train") for x in read if x in NEWS and profile != GPU]
     return [*map(parallel.split_for, read), *news]
 

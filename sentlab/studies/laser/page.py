@@ -2,10 +2,10 @@
 
 from statistics import fmean
 
-from sentlab.studies.laser.lab import CONTRASTIVE, LONGER, NGRAMS, PAPER_LOSS
+from sentlab.studies.laser.lab import CONTRASTIVE, NGRAMS, PAPER_LOSS
 from sentlab.studies.metrics import Lessons, Metrics, Table, cell, signed, under
 
-ENCODERS = "untrained", NGRAMS, PAPER_LOSS, "centred", LONGER, CONTRASTIVE, "multilingual MiniLM"
+ENCODERS = "untrained", NGRAMS, PAPER_LOSS, "centred", CONTRASTIVE, "sentlab-laser", "multilingual MiniLM"
 
 
 def _tatoeba(metrics: Metrics, model: str) -> dict[str, float]:
@@ -40,9 +40,21 @@ def languages(lessons: Lessons) -> Table:
     return ("", "en", *pairs), rows
 
 
+def included(lessons: Lessons) -> Table:
+    means, groups = (
+        under(lessons["05"], "included, means/"),
+        ("es, de, fr", "the main model's languages", "all"),
+    )
+    rows = [
+        (step, *(cell(means, f"{step}/{x}") for x in groups))
+        for step in ("as trained", "centred", "whitened")
+    ]
+    return ("vectors", "es, de, fr", "the main model's twelve", "all eighteen"), rows
+
+
 LESSONS = "05", "06"
 SHOWN = ("1",)
-TABLES = {"encoders": encoders, "languages": languages}
+TABLES = {"encoders": encoders, "languages": languages, "included": included}
 
 IDEA = (
     "Train one encoder to translate from many languages, through a single vector and without being told the "
@@ -52,11 +64,11 @@ MAIN_TABLE = "laser-2"
 LINKS = {
     "L1": ("tatoeba", "", "def learn"),
     "L2": ("never-paired", "", "def learn"),
-    "L3": ("targets", "", 'run.trials("targets"'),
+    "L3": ("halves", "", 'run.trials("targets"'),
     "L4": ("depth", "laser-5", 'run.trials("depth"'),
     "L5": ("nli", "laser-6", 'run.trials("nli"'),
     "L6": ("languages", "laser-7", 'run.trials("languages"'),
     "L7": ("xnli", "laser-2", "def infer"),
     "L8": ("sib-200", "laser-3", "def classify"),
-    "L9": ("mining", "laser-4", "def mine"),
+    "L9": ("margin", "laser-4", "def mine"),
 }

@@ -119,3 +119,15 @@ def hubs(by_cosine: np.ndarray, by_margin: np.ndarray) -> Figure:
     )
     legend_below(figure, axes, ncols=2)
     return figure
+
+
+def gain_against_hubs(gains: Mapping[str, Estimate], hubs: Mapping[str, float]) -> Figure:
+    """What the margin gains each encoder, beside how far its searches by cosine crowd on a few sentences."""
+    names = sorted(gains, key=lambda name: -hubs[name])
+    figure, (left, right) = plt.subplots(1, 2, figsize=(9.5, 1.8 + 0.42 * len(names)), sharey=True)
+    left.barh(range(len(names)), [hubs[name] for name in names], 0.5, color=[colour(name) for name in names])
+    left.set(xlabel="searches that end at the most chosen 1% (%)", title="Hubs under plain cosine")
+    legend = score_rows(right, gains, "ratio margin − cosine (F1)", {}, names)
+    right.set_title("What the margin gains")
+    figure.legend(handles=legend, loc="outside lower center", ncols=2)
+    return figure

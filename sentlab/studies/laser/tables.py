@@ -8,7 +8,6 @@ from sentlab.evaluation.intervals import Arm, Suite, over_seeds
 from sentlab.lesson.run import Run
 from sentlab.studies.laser.lab import LONGER, PAPER_LOSS
 from sentlab.studies.laser.protocols import PLANTED, Tatoeba
-from sentlab.studies.ready_made import score_ready_made
 from sentlab.tables.published import published
 from sentlab.tables.table import LATER, OURS
 from sentlab.trials.results import Results
@@ -19,14 +18,14 @@ SMALL = "A small model, trained and scored on short sentences of a few hundred c
 ENCODERS = {
     PAPER_LOSS: "Lesson 05's main model, as the mean over its seeds.",
     LONGER: "The same after a longer run, with one seed.",
+    INCLUDED.name: "The encoder that comes with sentlab: a longer run with one seed, and then whitened.",
 }
 
 
-def ready_made(run: Run, successor: str) -> Results:
-    """The encoder that comes with sentlab, and a later one, on all of Tatoeba."""
+def ready_made(successor: str) -> dict[str, dict[str, object]]:
+    """The arms of the encoder that comes with sentlab, and a later one, on all of Tatoeba."""
     models = filter(None, [str(INCLUDED), successor])
-    arms = {Path(model).name: {"task": Tatoeba().task, "model": model} for model in models}
-    return run.trials("published", score_ready_made, arms)
+    return {Path(model).name: {"task": Tatoeba().task, "model": model} for model in models}
 
 
 def tables_1_and_9(run: Run, found: Results) -> None:
