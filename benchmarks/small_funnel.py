@@ -49,7 +49,7 @@ def step(data: Data, rounds: int) -> Iterator[tuple[str, Row]]:
     with FlopCounterMode(display=False) as counter:
         learners[PLAIN].train()(text.rows[:32]).backward()
     learners[PLAIN].zero_grad()
-    works = {name: partial(train, learner, text.rows, recipe) for name, learner in learners.items()}
+    works = {name: partial(train, learner, list(text.rows), recipe) for name, learner in learners.items()}
     losses = {name: np.array(work().losses) for name, work in works.items()}  # which also compiles
     gap = require(np.abs(losses[OURS] - losses[PLAIN]).max(), 1e-3, "The losses")
     seconds = take_turns(works | (products := matrix_rates()), rounds)

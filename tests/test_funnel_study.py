@@ -116,7 +116,7 @@ def test_distilling_reads_no_test_text(tiny):
     held_out = sentences(trial.data.pairs("stsb", "train"))[:20]
     original = lib.load(tiny())
     read = {text for texts, _ in sentence_groups(trial, original, 200, held_out) for text in texts}
-    mixed = {text for texts, _ in mixed_groups(trial, original, 8 * 24) for text in texts}
-    articles = mixed & set(trial.data.table("race", "train").article)
+    mixed = mixed_groups(trial, original, 8 * 24)
+    articles = {text for texts, _ in mixed[-2:] for text in texts}  # in groups of four
     assert read and read.isdisjoint(held_out)
     assert len(articles) == 8 and articles.isdisjoint(trial.data.table("race", "test").article)

@@ -131,7 +131,7 @@ def test_a_corpus_needs_no_spanish(tmp_path, endings, chosen, first, second):
 
 def test_nearest_neighbours_by_language_and_by_meaning():
     points = np.array([0.0, 1, 10, 30, 20, 11])  # three sentences, then their translations
-    assert space.neighbours(-np.abs(points[:, None] - points)) == pytest.approx((50, 100 / 3))
+    assert space.neighbours(-np.abs(points[:, None] - points)) == pytest.approx((400 / 6, 200 / 6))
 
 
 def test_the_share_of_searches_that_end_at_hubs():

@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -61,8 +62,8 @@ def _layer(
 def _kernel() -> Callable[..., tuple[Tensor, Tensor]]:
     if not shutil.which(os.environ.get("CXX", "g++")):
         return _layer
-    options = {"cpp_wrapper": True, "compile_threads": 1, "size_asserts": False}
-    return torch.compile(_layer, dynamic=False, options=options, recompile_limit=SHAPES)
+    options: dict[str, Any] = {"cpp_wrapper": True, "compile_threads": 1, "size_asserts": False}
+    return torch.compile(_layer, dynamic=False, options=options)
 
 
 def _rows(relation: Relation) -> Tensor:
@@ -92,7 +93,8 @@ def compiled(model: nn.Module) -> Iterator[None]:
     for layer in layers:
         vars(layer)["forward"] = partial(_forward, layer, dict(layer.named_parameters()))
     try:
-        with torch._dynamo.config.patch(suppress_errors=True):  # a compiler may lack Python's headers
+        # If compiling fails, as it does without Python's headers, the layer runs as it is.
+        with torch._dynamo.config.patch(suppress_errors=True, recompile_limit=SHAPES):
             yield
     finally:
         for layer in layers:

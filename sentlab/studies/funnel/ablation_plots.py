@@ -38,7 +38,7 @@ def against_flops(
     for axes, points in ((left, exact), (right, ours)):
         for letter, label, paint, drop in (("B", "Funnel", BLUE, 7), ("L", "flat", GREY, -13)):
             family = dict(sorted((x for x in points.items() if x[0][0] == letter), key=lambda x: x[1][0]))
-            costs, scores = ([point[part] for point in family.values()] for part in (0, 1))
+            costs, scores = [flops for flops, _ in family.values()], [score for _, score in family.values()]
             whiskers(axes, costs, scores, fmt="o-", color=paint, capsize=3, label=label)
             for name, (flops, score) in family.items():
                 side = {"ha": "right", "xytext": (-4, drop)} if letter == "B" else {"xytext": (5, drop)}

@@ -24,7 +24,9 @@ def as_published(run: LessonRun, measures: dict[str, Callable[[Layout], float]])
     rows = {}
     for name, (flat, flops, weights) in claims.FUNNEL_TABLE_1.items():
         rows[name] = {"against": flat, "the paper's FLOPs": flops, "the paper's parameters": weights}
-        rows[name] |= {kind: of(Layout.named(name)) / of(Layout.named(flat)) for kind, of in measures.items()}
+        rows[name] |= {
+            kind: of(Layout.named(name)) / of(Layout.named(str(flat))) for kind, of in measures.items()
+        }
     table, conditions = pd.DataFrame(rows).T, []
     tables.costs(run, table)
     for kind in ("FLOPs", "parameters"):

@@ -80,7 +80,8 @@ def _never_paired(run: LessonRun, found: Results) -> None:
 
 def the_included_encoder(run: LessonRun, found: Results) -> None:
     """Its sets are named by step and language, as "centred: de" is."""
-    (arm,), steps = found, {}
+    (arm,) = found
+    steps: dict[str, dict[str, Arm]] = {}
     for name in found.sets(arm):
         step, _, language = name.partition(": ")
         steps.setdefault(step, {})[language] = found[arm, name]

@@ -38,7 +38,7 @@ def architecture() -> Image:
     sketch.title(2.3, 4.6, "Encoder: kept, and never told the language")
     sketch.title(7.55, 4.6, "Decoder: thrown away after training")
     sketch.text(2.3, 0.15, "the paper stacks five layers, and its s has 1,024 numbers")
-    sketch.text(7.4, 0.15, "each step reads s, the piece before, and the tag “write Spanish”")
+    sketch.text(7.4, 0.15, "a step reads s, the piece before, and the language to write")
     return sketch.image("BiLSTMs and max pooling make one vector, from which an LSTM writes the translation.")
 
 

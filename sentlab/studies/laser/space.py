@@ -91,7 +91,7 @@ def _scatter(axes: Axes, points: np.ndarray) -> None:
             axes.plot(*zip(point, middle, strict=True), color=paint, linewidth=0.7, alpha=0.5, label=meaning)
             axes.plot(*point, "o", color=paint, markersize=4)
             axes.annotate(language, point, (3, 3), textcoords="offset points", color=paint, size=9)
-    axes.set(xticks=[], yticks=[], aspect="equal", adjustable="datalim")
+    axes.set(xticks=[], yticks=[])
     axes.spines[:].set(visible=True, color=GREY)
     axes.margins(0.18)
 
