@@ -1,5 +1,6 @@
 """Lesson 06's mining: its sets, what a trial records, its figures and its verdict."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -24,12 +25,15 @@ F1 = dict[tuple[str, str], dict[str, MiningArm]]  # by encoder and margin, then 
 HUBS = 0.01  # the share of the targets that are chosen most often
 
 
-def sets(translator: Translator, with_bucc: bool = True) -> dict[str, MiningSet]:
+def sets(translator: Translator, only: Sequence[str] = ()) -> dict[str, MiningSet]:
+    """By language: `only` these, if there are any of them."""
     read, found = translator.design.languages, translator.sets
     pairs = {x: found.news[x] for x in read if x in found.news}
     pairs = pairs or {x: translator.held_out("test", [x, "en"], 5_000) for x in read[:3]}
     made = {x: planted(some) for x, some in pairs.items() if len(some)}
-    return made | ({"zh": found.bucc} if with_bucc and found.bucc and "zh" in read else {})
+    if found.bucc and "zh" in read:
+        made["zh"] = found.bucc
+    return {x: one for x, one in made.items() if x in only} or made
 
 
 def neighbours(encoder: Any, task: MiningSet) -> laser.Neighbours:
