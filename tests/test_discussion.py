@@ -34,10 +34,11 @@ def test_a_lesson_calls_for_each_of_its_passages(lesson):
     """In its cells, or in the views of its study. A claim shows its own passage, if it has one."""
     code = "\n".join(cell.source for cell in nbformat.read(lesson, 4).cells if cell.cell_type == "code")
     study = "".join(re.findall(r"from (sentlab\.studies\.\w+) import study", code))
-    views = re.findall(r"run\.show\(study\.(\w+)\.(\w+)", code)
+    views = re.findall(r"run\.show\(\s*(?:study\.)?(\w+)\.(\w+)", code)
     shown = [inspect.getsource(getattr(import_module(f"{study}.{file}"), name)) for file, name in views]
     claimed = set(re.findall(r'run\.claim\("(\w+)"', code))
-    shown += [inspect.getsource(import_module(f"{study}.study").JUDGES[claim]) for claim in claimed]
+    judges = [import_module(f"{study}.study").JUDGES[claim] for claim in claimed]
+    shown += [inspect.getsource(getattr(judge, "func", judge)) for judge in judges]
     called = set(re.findall(r'(?:run\.discuss\(|study\.comment\(run, )"([^"]+)"', "\n".join([code, *shown])))
     assert called == set(discussion.passages(lesson.stem)) - claimed
 

@@ -9,7 +9,6 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
-from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -62,8 +61,8 @@ def _layer(
 def _kernel() -> Callable[..., tuple[Tensor, Tensor]]:
     if not shutil.which(os.environ.get("CXX", "g++")):
         return _layer
-    options: dict[str, Any] = {"cpp_wrapper": True, "compile_threads": 1, "size_asserts": False}
-    return torch.compile(_layer, dynamic=False, options=options)
+    options = {"cpp_wrapper": True, "compile_threads": 1, "size_asserts": False}
+    return torch.compile(_layer, dynamic=False, options=options, recompile_limit=SHAPES)  # type: ignore[call-overload]
 
 
 def _rows(relation: Relation) -> Tensor:
@@ -93,9 +92,7 @@ def compiled(model: nn.Module) -> Iterator[None]:
     for layer in layers:
         vars(layer)["forward"] = partial(_forward, layer, dict(layer.named_parameters()))
     try:
-        # If compiling fails, as it does without Python's headers, the layer runs as it is.
-        with torch._dynamo.config.patch(suppress_errors=True, recompile_limit=SHAPES):
-            yield
+        yield
     finally:
         for layer in layers:
             del vars(layer)["forward"]

@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 
 from lib.funnel import Layout, cost
-from sentlab.evaluation.intervals import Arm
+from sentlab.evaluation.intervals import Arm, Paired
 from sentlab.lesson import plots, show
 from sentlab.lesson.form import LessonRun
 from sentlab.studies.funnel import ablation_plots, claims, tables
@@ -56,6 +56,7 @@ def what_pretraining_adds(run: LessonRun, found: Results) -> None:
     figure = plots.scores(found.estimates(), "What pretraining adds", "accuracy (%)")
     run.figure("pretraining", figure, f"{_scale(run)}.")
     show.say(f"Pretraining changes the accuracy by **{_helps(found).effect}** points.")
+    run.discuss("pretraining")
 
 
 def against_flops(run: LessonRun, found: Results) -> None:
@@ -84,8 +85,16 @@ def one_change(run: LessonRun, baseline: Results, changed: Results) -> None:
         claims.FUNNEL_GAPS,
     )
     run.figure("ablations", figure, f"{_scale(run)}.")
-    show.folded(_log(run, found).round(2).astype(str), "Each arm's own accuracy and loss")
+    table = _log(run, found).round(2).astype(str)
+    for arm in changed:
+        if len(found[arm].scores) == len(found[BASELINE].scores):
+            table.loc[arm, "gap, seed by seed"] = str(Paired(found[arm], found[BASELINE]).estimate())
+    title = (
+        "Each arm's scores. Seeds share their labels, so a gap seed by seed is tighter. No verdict uses it."
+    )
+    show.folded(table, title)
     tables.table_6(run, found, _scale(run))
+    run.discuss("ablations")
 
 
 def in_table_1(run: LessonRun, found: Results) -> None:
