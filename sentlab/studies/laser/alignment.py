@@ -1,4 +1,4 @@
-"""The figures and verdicts of lesson 05's main models, and of the encoder that comes with sentlab."""
+"""The figures and verdicts of lesson 05's main models, and of its longer run."""
 
 import numpy as np
 import pandas as pd
@@ -78,7 +78,7 @@ def _never_paired(run: LessonRun, found: Results) -> None:
     run.judge("L2", scale, *_beats_both(arms))
 
 
-def the_included_encoder(run: LessonRun, found: Results) -> None:
+def the_longer_run(run: LessonRun, found: Results) -> None:
     """Its sets are named by step and language, as "centred: de" is."""
     (arm,) = found
     steps: dict[str, dict[str, Arm]] = {}
@@ -87,7 +87,7 @@ def the_included_encoder(run: LessonRun, found: Results) -> None:
         steps.setdefault(step, {})[language] = found[arm, name]
     rows: dict[str, dict[str, float]] = {}
     for step, arms in steps.items():
-        run.log(f"included/{step}", {x: one.score for x, one in arms.items()})
+        run.log(f"longer/{step}", {x: one.score for x, one in arms.items()})
         groups = {
             "es, de, fr": TWELVE[:3],
             "the main model's languages": Designs(run).main.languages,
@@ -95,11 +95,11 @@ def the_included_encoder(run: LessonRun, found: Results) -> None:
         }
         chosen = {title: [arms[x].score for x in some if x in arms] for title, some in groups.items()}
         rows[step] = {title: float(np.mean(scores)) for title, scores in chosen.items() if scores}
-        run.log(f"included, means/{step}", rows[step])
+        run.log(f"longer, means/{step}", rows[step])
     show.table(pd.DataFrame(rows).T.rename_axis(columns="Tatoeba, found in English (%)"))
     figure = training_curves(found.curves, arm, "nats a piece", "dev pairs found in English (%)", {})
-    run.figure("included", figure, "One seed. The dev score is that of the plain vectors.")
-    run.discuss("included")
+    run.figure("longer", figure, "One seed. The dev score is that of the plain vectors.")
+    run.discuss("longer")
 
 
 JUDGES = {"L1": _aligns, "L2": _never_paired}

@@ -68,20 +68,20 @@ class Designs:
         )
         return {"design": design, "text": self.text}
 
-    def included(self) -> dict[str, object]:
-        """The arm of `sentlab-laser`: every language that we have text for, and longer sentences.
+    def longer(self) -> dict[str, object]:
+        """The arm of the longer run: every language that we have text for, and longer sentences.
 
         Its weight decay is lower, so that a rare piece is not forgotten between its readings in a long run.
         """
         run, size = self._run, self._run.size
-        if not size.included_updates:
-            run.leave_out("included")
+        if not size.longer_updates:
+            run.leave_out("longer")
         design, text = (
-            replace(self.main, longest=60, weight_decay=0.03, updates=size.included_updates),
+            replace(self.main, longest=60, weight_decay=0.03, updates=size.longer_updates),
             self.text,
         )
         is_usual = not size.corpus and size.languages in (TWELVE, TWELVE[:-1])
-        if is_usual and "included" in run.sections:
-            design = replace(design, languages=at_hand(run, EIGHTEEN), merges=8_500)  # for a file of 6 MB
+        if is_usual and "longer" in run.sections:
+            design = replace(design, languages=at_hand(run, EIGHTEEN), merges=8_500)  # sentlab-laser's size
             text = text_for(run, design.languages)
         return {"design": design, "text": text}

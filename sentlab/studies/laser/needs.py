@@ -19,7 +19,7 @@ def models(profile: str) -> list[str]:
 def _text(profile: str) -> list[Split]:
     """`gpu` goes without news, so that its folder stays small enough to carry."""
     read = [x for name in ("languages", "more_languages") for x in for_profile(MODELS[name].values, profile)]
-    read = EIGHTEEN if profile == "laptop" else read  # for the encoder that comes with sentlab
+    read = EIGHTEEN if profile == "laptop" else read  # for the longer run
     news = [("parallel_news", f"en-{x}", "train") for x in read if x in NEWS and profile != GPU]
     return [*map(parallel.split_for, read), *news]
 

@@ -24,7 +24,7 @@ TRAINING = Outline(
     | {
         "watched_updates": Size("of the short run whose space is drawn", 100, 2_000, 2_000, 2_000),
         "ablation_updates": Size("of each ablation; 0 means 17 epochs", 80, 3_000, 0, 8_000),
-        "included_updates": Size("of the encoder that comes with sentlab; 0 leaves it out", 40, 38_000, 0, 0),
+        "longer_updates": Size("of the longer run; 0 leaves it out", 40, 38_000, 0, 0),
         "baseline_seeds": Size("at least so many for the arm that ablations are compared with", 1, 1, 1),
         "target_seeds": Size("fresh ones for L3, unless you set seeds", 1, 4, 3, 15),
         "nli_pairs": Size("to train L5's classifier", 600, 10_000, 400_000, 100_000),
@@ -37,7 +37,7 @@ TRAINING = Outline(
         "depth": [*SMALL_WORLD, "depth"],
         "nli": [*SMALL_WORLD, "nli"],
         "languages": ["languages", "small floor"],
-        "included": ["included"],
+        "longer": ["longer"],
     },
 )
 

@@ -40,9 +40,9 @@ def languages(lessons: Lessons) -> Table:
     return ("", "en", *pairs), rows
 
 
-def included(lessons: Lessons) -> Table:
+def longer(lessons: Lessons) -> Table:
     means, groups = (
-        under(lessons["05"], "included, means/"),
+        under(lessons["05"], "longer, means/"),
         ("es, de, fr", "the main model's languages", "all"),
     )
     rows = [
@@ -54,7 +54,7 @@ def included(lessons: Lessons) -> Table:
 
 LESSONS = "05", "06"
 SHOWN = ("1",)
-TABLES = {"encoders": encoders, "languages": languages, "included": included}
+TABLES = {"encoders": encoders, "languages": languages, "longer": longer}
 
 IDEA = (
     "Train one encoder to translate from many languages, through a single vector and without being told the "
