@@ -235,7 +235,7 @@ FLAGS = {
     # Fully trained, the encoder mines the sample perfectly, with a margin or without.
     "06": ["-p", "updates", "100", "-p", "contrastive_updates", "20"],
     # On few items, two barely trained models get the same number right.
-    "08": ["-p", "test_examples", "0", "-p", "task_examples", "96"],
+    "08": ["-p", "test_examples", "0", "-p", "task_examples", "320"],
 }
 # One expression judges these, on few items. Some tie by chance, and the rest still show a swap.
 IN_ONE_LOOP = {f"F{number}" for number in range(3, 10)}
