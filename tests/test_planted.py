@@ -133,7 +133,7 @@ HARMFUL = {
     ),
     "a width": Harm("07", "timing", "the sizes", Edit("07", "(size.width, 16)", "(size.width // 2, 16)")),
     "a limit in the notebook": Harm(
-        "07", "distilled", "the number 24", Edit("07", "48 * size.updates", "24 * size.updates")
+        "07", "candidates", "the number 24", Edit("07", "examples, size.trial_updates", "examples, 24")
     ),
 }
 HARMLESS = {
