@@ -92,7 +92,8 @@ def compiled(model: nn.Module) -> Iterator[None]:
     for layer in layers:
         vars(layer)["forward"] = partial(_forward, layer, dict(layer.named_parameters()))
     try:
-        yield
+        with torch._dynamo.config.patch(suppress_errors=True):  # a compiler may lack Python's headers
+            yield
     finally:
         for layer in layers:
             del vars(layer)["forward"]
