@@ -180,7 +180,7 @@ def funnel_ablations(m, parameters):
 
     loss = under(m, "", "/held-out loss")  # lower is better
     return {
-        "F3": beats("flat"),
+        "F3": {"Funnel − flat": minus(m["no skip dropout/accuracy"], m["flat/accuracy"])},
         "F4": beats("max pooling", "top-attention"),
         "F5": beats("no separate [CLS]"),
         "F6": beats("no pool-query-only"),
@@ -188,7 +188,7 @@ def funnel_ablations(m, parameters):
         "F8": beats("two blocks", "four blocks"),
         "F9": beats("shared layers"),
         "F10": {"nats: without the skip − with it": minus(loss["no skip connection"], loss["baseline"])},
-        "F11": {"Funnel − flat": minus(m["baseline, ELECTRA/accuracy"], m["flat, ELECTRA/accuracy"])},
+        "F11": {"Funnel − flat": minus(m["Funnel, ELECTRA/accuracy"], m["flat, ELECTRA/accuracy"])},
     }
 
 

@@ -30,7 +30,9 @@ def gaps(
 
 
 def against_flops(
-    ours: Mapping[str, tuple[float, Estimate]], papers: Mapping[str, tuple[float, float]]
+    ours: Mapping[str, tuple[float, Estimate]],
+    papers: Mapping[str, tuple[float, float]],
+    aided: tuple[float, Estimate],
 ) -> Figure:
     """Each layout's cost and score, in the paper and here. A flat one's name begins with L."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(9.5, 4))
@@ -45,11 +47,13 @@ def against_flops(
                 axes.annotate(
                     name, (flops, score.value), textcoords="offset points", size=8, color=paint, **side
                 )
-        axes.margins(x=0.18, y=0.12)
+        axes.margins(x=0.28, y=0.12)
         axes.grid()
+    label = "Funnel with skip dropout (not the paper's)"
+    whiskers(right, [aided[0]], [aided[1]], fmt="o", color=BLUE, mfc="white", capsize=3, label=label)
     left.set(title="The paper", xlabel="FLOPs, in full-length layers of width 768", ylabel="GLUE's average")
     right.set(title="Ours, with 95% intervals", xlabel="FLOPs, in full-length layers", ylabel="accuracy (%)")
-    legend_below(figure, right, ncols=2)
+    legend_below(figure, right, ncols=3)
     return figure
 
 

@@ -5,18 +5,18 @@ from functools import partial
 import pandas as pd
 
 from lib.funnel import Layout, cost
-from sentlab.evaluation.intervals import Arm, Paired
+from sentlab.evaluation.intervals import Arm, Estimate, Paired
 from sentlab.lesson import plots, show
-from sentlab.lesson.form import LessonRun
+from sentlab.lesson.form import Judge, LessonRun
 from sentlab.studies.funnel import ablation_plots, claims, tables
 from sentlab.studies.funnel.layouts import Layouts
 from sentlab.trials.results import Results
 from sentlab.trials.verdicts import Condition
 
 BASELINE, SCRATCH, NO_SKIP = "baseline", "no pretraining", "no skip connection"
+PLAIN = "no skip dropout"  # the paper's own Funnel, and so the one that meets a flat model
 LOSS = "held-out loss"
 BARS = {  # the arms that the baseline must beat. With −1, it need only be no worse.
-    "F3": {"flat": 0},
     "F4": {"max pooling": -1, "top-attention": 0},
     "F5": {"no separate [CLS]": 0},
     "F6": {"no pool-query-only": 0},
@@ -47,6 +47,11 @@ def _log(run: LessonRun, found: Results) -> pd.DataFrame:
     return pd.DataFrame(rows).T.astype({"seeds": int})
 
 
+def _lead(arm: Arm, rival: Arm) -> Estimate:
+    """Seed by seed, unless a reader has given one of them more seeds."""
+    return Paired(arm, rival).estimate() if len(arm.scores) == len(rival.scores) else arm - rival
+
+
 def _helps(found: Results, arm: str = BASELINE) -> Condition:
     return Condition(f"{arm} − {SCRATCH}", found[arm] - found[SCRATCH])
 
@@ -62,7 +67,7 @@ def what_pretraining_adds(run: LessonRun, found: Results) -> None:
 def against_flops(run: LessonRun, found: Results) -> None:
     """Other budgets are named by their layouts."""
     layouts = Layouts(run.size.depth)
-    names = {BASELINE: layouts.baseline, "flat": layouts.flat} | {x: x for x in layouts.budgets}
+    names = {PLAIN: layouts.baseline, "flat": layouts.flat} | {x: x for x in layouts.budgets}
     _log(run, found)
     ours = {
         name: (cost.linear_flops(Layout.named(f"{name}H{run.size.width}")), found[arm].estimate())
@@ -73,26 +78,28 @@ def against_flops(run: LessonRun, found: Results) -> None:
     for name, score in claims.GLUE.items():
         layout = Layout.named(name)
         papers[name] = cost.linear_flops(layout) * (layout.width / 768) ** 2, score
+    aided = (
+        cost.linear_flops(Layout.named(f"{layouts.baseline}H{run.size.width}")),
+        found[BASELINE].estimate(),
+    )
     caption = f"Ours: {_scale(run)}, and the other layouts likewise. The decoder is not counted."
-    run.figure("flops", ablation_plots.against_flops(ours, papers), caption)
+    run.figure("flops", ablation_plots.against_flops(ours, papers, aided), caption)
+
+
+def _beats_flat(run: LessonRun, found: Results) -> None:
+    lead = Condition("Funnel − flat", _lead(found[PLAIN], found["flat"]))
+    run.judge("F3", f"{_scale(run)}, with no skip dropout", lead, provided=_helps(found, PLAIN))
 
 
 def one_change(run: LessonRun, baseline: Results, changed: Results) -> None:
     found = baseline | changed
     figure = ablation_plots.gaps(
-        {arm: found[arm] - found[BASELINE] for arm in changed},
-        {arm: _loss(found, arm) - _loss(found, BASELINE) for arm in changed},
+        {arm: _lead(found[arm], found[BASELINE]) for arm in changed},
+        {arm: _lead(_loss(found, arm), _loss(found, BASELINE)) for arm in changed},
         claims.FUNNEL_GAPS,
     )
     run.figure("ablations", figure, f"{_scale(run)}.")
-    table = _log(run, found).round(2).astype(str)
-    for arm in changed:
-        if len(found[arm].scores) == len(found[BASELINE].scores):
-            table.loc[arm, "gap, seed by seed"] = str(Paired(found[arm], found[BASELINE]).estimate())
-    title = (
-        "Each arm's scores. Seeds share their labels, so a gap seed by seed is tighter. No verdict uses it."
-    )
-    show.folded(table, title)
+    show.folded(_log(run, found), "Each arm's scores")
     tables.table_6(run, found, _scale(run))
     run.discuss("ablations")
 
@@ -104,7 +111,7 @@ def in_table_1(run: LessonRun, found: Results) -> None:
 def _beats(claim: str, run: LessonRun, found: Results) -> None:
     bars = BARS[claim]
     if all(arm in found for arm in bars):
-        gaps = (Condition(f"{BASELINE} − {x}", found[BASELINE] - found[x], bar) for x, bar in bars.items())
+        gaps = (Condition(f"{BASELINE} − {x}", _lead(found[BASELINE], found[x]), bars[x]) for x in bars)
         run.judge(claim, _scale(run), *gaps, provided=_helps(found))
 
 
@@ -122,13 +129,14 @@ def _needs_the_skip(run: LessonRun, found: Results) -> None:
 
 
 def _under_electra(run: LessonRun, found: Results) -> None:
-    funnel, flat = "baseline, ELECTRA", "flat, ELECTRA"
+    funnel, flat = "Funnel, ELECTRA", "flat, ELECTRA"
     _log(run, found)
     figure = plots.scores(found.estimates(), "Pretraining by ELECTRA", "accuracy (%)")
-    run.figure("electra", figure, f"{_scale(run)}. The plain baseline is pretrained by MLM.")
+    run.figure("electra", figure, f"{_scale(run)}. The baseline is pretrained by MLM.")
     tables.table_2(run, found, _scale(run))
-    gap = Condition("Funnel − flat", found[funnel] - found[flat])
+    gap = Condition("Funnel − flat", _lead(found[funnel], found[flat]))
     run.judge("F11", _scale(run), gap, provided=_helps(found, funnel))
 
 
-JUDGES = {claim: partial(_beats, claim) for claim in BARS} | {"F10": _needs_the_skip, "F11": _under_electra}
+JUDGES: dict[str, Judge] = {claim: partial(_beats, claim) for claim in BARS}
+JUDGES |= {"F3": _beats_flat, "F10": _needs_the_skip, "F11": _under_electra}

@@ -74,8 +74,9 @@ FOUND = {  # each lesson's answer. The braces name metrics of its recorded run
     "{against L12/B4-4-4/128/time, measured:.2f} of the time of twelve flat ones, and eighteen take "
     "{against L12/B6-6-6/128/time, measured:.2f}.",
     "08_funnel_ablations": "A minute of pretraining lifts a small Funnel from "
-    "{no pretraining/accuracy:.1f}% to {baseline/accuracy:.1f}% on news topics, and a flat model of the same "
-    "cost reaches {flat/accuracy:.1f}%.",
+    "{no pretraining/accuracy:.1f}% to {baseline/accuracy:.1f}% on news topics. Without an aid that only a "
+    "Funnel can use it scores {no skip dropout/accuracy:.1f}%, and a flat model of about its cost "
+    "{flat/accuracy:.1f}%.",
 }
 
 

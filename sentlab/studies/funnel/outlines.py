@@ -39,7 +39,7 @@ ABLATIONS = Outline(
         "test_examples": Size("0 takes all", 64, 0, 0, 0),
         "tuning_rate": Size("the learning rate of fine-tuning", 3e-3, 3e-3, 2e-5, 1e-3),
         "tuning_seeds": Size("fine-tunings of each pretrained model, on other labels", 1, 2, 5, 3),
-        "seeds": Size("pretraining runs for each arm of the ablations", 1, 8, 5, 20),
+        "seeds": Size("pretraining runs for each arm of the ablations", 1, 20, 5, 20),
         "baseline_seeds": Size("at least so many for the baseline", 1, 1, 1),
         "side_seeds": Size("at most so many for the other budgets, the skip and ELECTRA", 1, 3, 5, 20),
         "long_texts": Size(
@@ -49,10 +49,10 @@ ABLATIONS = Outline(
         "head_tests": Size("to test it; 0 takes all", 16, 1_000, 0, 0),
         "head_length": Size("the most tokens that it reads", 48, 128, 512, 384),
     },
-    main={"flat": [*BASELINE, "flat"]},
+    main={"flat": [*BASELINE, "plain", "flat"]},
     others={
-        "budgets": [*BASELINE, "flat", "budgets"],
-        "ablations": [*BASELINE, "ablations", "skip"],
+        "budgets": [*BASELINE, "plain", "flat", "budgets"],
+        "ablations": [*BASELINE, "plain", "ablations", "skip"],
         "electra": [*BASELINE, "electra"],
         "heads": ["heads"],
     },

@@ -26,7 +26,7 @@ __all__ = [
 ]
 
 JUDGES = costs.JUDGES | ablations.JUDGES
-SEEDS_SEEN = 5  # lesson 08's claims were judged before with the seeds below this, and its pilots used them
+SEEDS_SEEN = 13  # lesson 08's claims were judged before with the seeds below this, and its pilots used them
 
 
 def start(lesson: str, variables: Mapping[str, Any]) -> LessonRun:

@@ -15,7 +15,12 @@ HOW_CONVERTED = (
     "Not pretrained as a Funnel: a trained MiniLM, regrouped, and fine-tuned once on a few thousand examples "
     "cut to a short length. It is scored on a subset of a large test set."
 )
-LAYOUTS = {"flat": "flat", "baseline": "Funnel", "shared layers": "Funnel, shared layers"}
+LAYOUTS = {
+    "flat": "flat",
+    "no skip dropout": "Funnel",
+    "baseline": "Funnel, skip dropout",
+    "shared layers": "Funnel, skip dropout, shared layers",
+}
 GLUE = {
     "CoLA": ("CoLA", "Matthews"),
     "MRPC": ("MRPC", "accuracy"),
@@ -66,7 +71,7 @@ def table_6(run: Run, found: Results, scale: str) -> None:
 
 def table_2(run: Run, found: Results, scale: str) -> None:
     table = published("funnel", "2")
-    _add_pretrained(table, found, {"flat, ELECTRA": "flat", "baseline, ELECTRA": "Funnel"}, scale)
+    _add_pretrained(table, found, {"flat, ELECTRA": "flat", "Funnel, ELECTRA": "Funnel"}, scale)
     run.table(table)
 
 
