@@ -120,6 +120,13 @@ def test_the_funnels_compiled_layer():
     compare_with_the_fast_funnel("L1H16", {})
 
 
+@pytest.mark.slow
+def test_the_funnels_fast_layer_with_a_compiler_that_fails(monkeypatch):
+    monkeypatch.setattr(fast_funnel, "_kernel", fast_funnel._kernel.__wrapped__)
+    with torch._inductor.config.patch({"cpp.cxx": ("false",), "force_disable_caches": True}):
+        compare_with_the_fast_funnel("L1H8", {})
+
+
 def test_lasers_decoder(monkeypatch):
     decoder = laser.Decoder(10, {"es": np.array([7, 9, 4])}, 6, 5, 8, gain=4.0).eval()
     (vectors,), calls, unroll = leaves((4, 6)), [], lstm.unroll

@@ -214,6 +214,8 @@ def test_whitening_evens_out_the_widest_differences_and_is_saved(corpus, tmp_pat
     assert before[0] > 1.2 * before[3]
     np.testing.assert_allclose(after, np.minimum(before, before[3]), atol=1e-4)
     np.testing.assert_allclose((u + v).mean(axis=0), 0, atol=1e-5)
+    again = laser.whitened(lib.load(tmp_path / "whitened"), *sides, directions=3)  # replaces the first
+    np.testing.assert_allclose(again.encode(sides[0]), u, atol=1e-5)
 
 
 def test_training_aligns_languages_and_the_decoder_translates(corpus):

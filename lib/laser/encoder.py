@@ -88,7 +88,7 @@ class CentredBiLSTM(BiLSTM):
     @classmethod
     def of(cls, network: BiLSTM, mean: Tensor, damped: Tensor | None = None) -> Self:
         centred = cls(*network.shape).to(mean.device).train(network.training)
-        centred.load_state_dict(network.state_dict())
+        centred.load_state_dict(dict(network.named_parameters()))  # without an earlier centring
         centred.register_buffer("mean", mean.clone())
         centred.register_buffer("damped", None if damped is None else damped.contiguous())
         return centred

@@ -16,13 +16,13 @@ def whitened(
     encoder: LaserEncoder, sentences: Sequence[str], translations: Sequence[str], directions: int = 32
 ) -> LaserEncoder:
     """A centred copy, in which translations differ no more along the top `directions` than along the next."""
-    x, y = (torch.from_numpy(encoder.encode(texts)).double() for texts in (sentences, translations))
+    origin = torch.zeros(encoder.dimension, device=device_of(encoder))
+    as_trained = LaserEncoder(CentredBiLSTM.of(encoder.backbone, origin), encoder.reader)
+    x, y = (torch.from_numpy(as_trained.encode(texts)).double() for texts in (sentences, translations))
     _, spreads, axes = torch.linalg.svd(x - y, full_matrices=False)  # the widest first
     count = min(directions, len(spreads) - 1)
     kept = spreads[count] / spreads[:count].clamp(min=1e-12)  # of each direction's length
     damped = (1 - kept).clamp(min=0).sqrt()[:, None] * axes[:count]
     mean = torch.cat([x, y]).mean(dim=0)
-    network = CentredBiLSTM.of(
-        encoder.backbone, *(one.float().to(device_of(encoder)) for one in (mean, damped))
-    )
+    network = CentredBiLSTM.of(encoder.backbone, mean.to(origin), damped.to(origin))
     return LaserEncoder(network, encoder.reader).eval()
