@@ -18,7 +18,7 @@ SMALL = "A small model, trained and scored on short sentences of a few hundred c
 ENCODERS = {
     PAPER_LOSS: "Lesson 05's main model, as the mean over its seeds.",
     LONGER: "The same after a longer run, with one seed.",
-    INCLUDED.name: "The encoder that comes with sentlab: the same after a longer run, centred, with one "
+    INCLUDED.name: "The encoder that comes with sentlab: the same after a longer run, whitened, with one "
     "seed.",
 }
 
