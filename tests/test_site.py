@@ -1,6 +1,5 @@
 """The site of the committed runs: where its links land, and how it looks in a browser."""
 
-import re
 import shutil
 
 import pytest
@@ -101,11 +100,7 @@ def test_the_front_page_gives_a_verdicts_figures_as_its_lesson_does(pages):
         said = pages["index.html"].find(id=claim)
         file, _, anchor = said.find("a", string="verdict")["href"].partition("#")
         ours = said.select_one(".figure b").text.replace("−", "-").removesuffix("×")
-        # The record is rounded already, so a tie such as 0.575 may go the other way.
-        digit = 1.01 * 10 ** -len(ours.partition(".")[2])
-        said_there = re.findall(r" is (-?[\d,]*\.?\d+)", pages[file].find(id=anchor).text)
-        here, *there = (float(x.replace(",", "")) for x in (ours, *said_there))
-        assert any(abs(here - x) <= digit for x in there), claim
+        assert f"is {ours}" in pages[file].find(id=anchor).text, claim
 
 
 def test_the_lessons_lead_to_each_other(pages):

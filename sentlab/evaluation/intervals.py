@@ -21,6 +21,7 @@ WORTH_KEEPING = 20_000  # groups, whose draws take 20 MB
 
 def rounded(value: float) -> str:
     """Alike in a lesson, the report and the docs, so that one quantity never reads as two."""
+    value = round(value, 4)  # as a record holds it, or a tie could go either way
     if abs(value) >= 1_000:
         return f"{value:,.0f}"
     return f"{value:z.3f}" if 0 < abs(value) < 0.0995 else f"{value:.2f}"
