@@ -98,6 +98,7 @@ def the_longer_run(run: LessonRun, found: Results) -> None:
         run.log(f"longer, means/{step}", rows[step])
     show.table(pd.DataFrame(rows).T.rename_axis(columns="Tatoeba, found in English (%)"))
     figure = training_curves(found.curves, arm, "nats a piece", "dev pairs found in English (%)", {})
+    figure.axes[0].locator_params(axis="x", nbins=4)  # five digits each
     run.figure("longer", figure, "One seed. The dev score is that of the plain vectors.")
     run.discuss("longer")
 
