@@ -195,7 +195,7 @@ def score_rows(
         row = order.index(name)
         mark, paint = ("x", GREY) if name.endswith(OTHER_DATA) else ("o", colour(name))
         axes.errorbar(estimate.value, row, xerr=reach(estimate), fmt=mark, color=paint, capsize=3)
-        label = f"{estimate.value:,.1f}".replace("-", "−")
+        label = f"{estimate.value:z,.1f}".replace("-", "−")
         axes.annotate(label, (estimate.value, row), (0, 6), textcoords="offset points", ha="center", size=9)
         if name in paper:
             axes.plot(paper[name], row, **PAPER)

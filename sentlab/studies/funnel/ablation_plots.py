@@ -43,7 +43,8 @@ def against_flops(
             costs, scores = [flops for flops, _ in family.values()], [score for _, score in family.values()]
             whiskers(axes, costs, scores, fmt="o-", color=paint, capsize=3, label=label)
             for name, (flops, score) in family.items():
-                side = {"ha": "right", "xytext": (-4, drop)} if letter == "B" else {"xytext": (5, drop)}
+                rise = -8 if flops == costs[0] else drop  # the two cheapest Funnels lie close together
+                side = {"ha": "right", "xytext": (-5, rise)} if letter == "B" else {"xytext": (5, drop)}
                 axes.annotate(
                     name, (flops, score.value), textcoords="offset points", size=8, color=paint, **side
                 )
