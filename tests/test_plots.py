@@ -227,6 +227,8 @@ def test_the_funnels_ablations_have_a_zero_line_and_each_loss_on_its_own_row():
 
 def test_each_family_of_layouts_is_joined_in_the_order_of_its_flops():
     ours = {"B2-2-2": (3.5, around(80)), "L4": (4, around(76)), "B1-1-1": (1.75, around(78))}
-    paper, here = panels(ablation_plots.against_flops(ours, {"L6H768": (6, 81.3), "B3-4-4H768": (6, 83.7)}))
+    papers = {"L6H768": (6, 81.3), "B3-4-4H768": (6, 83.7)}
+    paper, here = panels(ablation_plots.against_flops(ours, papers, aided=(3.5, around(83))))
     lines = [line.get_xydata().tolist() for line in here.lines if line.get_marker() == "o"]
-    assert lines == [[[1.75, 78], [3.5, 80]], [[4, 76]]] and words(paper.texts) == ["B3-4-4H768", "L6H768"]
+    assert lines == [[[1.75, 78], [3.5, 80]], [[4, 76]], [[3.5, 83]]]  # the aided one joins no curve
+    assert words(paper.texts) == ["B3-4-4H768", "L6H768"]
