@@ -16,6 +16,7 @@ Work = Callable[[], object]
 Row = dict[str, Any]
 ROOT = Path(__file__).resolve().parents[1]
 OURS = "sentlab"
+GPU_TARGET = 1.3
 BERT = "google-bert/bert-base-uncased"
 KINDS = {  # by a part of an operator's name; the first match counts
     "attention and softmax": ("attention", "softmax", "bmm"),

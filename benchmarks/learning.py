@@ -9,8 +9,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
-from contest import OURS, Row, fastest, profile, require, row, take_turns
+from contest import GPU_TARGET, OURS, Row, fastest, profile, require, row, take_turns
 from datasets import Dataset
 from plain_laser import PlainLaser
 from sentence_transformers import (
@@ -19,10 +20,11 @@ from sentence_transformers import (
     SentenceTransformerTrainingArguments,
 )
 from sentence_transformers.sentence_transformer.losses import CosineSimilarityLoss
+from sentence_transformers.util import batch_to_device
 from transformers import FunnelBaseModel, FunnelConfig
 
 import lib
-from lib.engine.device import autocast, evaluating, precision
+from lib.engine.device import autocast, evaluating, pick_device, precision
 from lib.engine.training import Recipe, train
 from lib.folders.funnel import from_transformers
 from lib.funnel import Inputs
@@ -35,44 +37,49 @@ from sentlab.studies.laser import lab as laser_lab
 from sentlab.workbench import STUDENT
 
 
-def _bi_encoder(data: Data, rounds: int, bf16: bool) -> Row:
-    pairs = data.pairs("stsb", "train", limit=480)
-    ours, theirs = Regression(lib.load(STUDENT, device="cpu")), SentenceTransformer(STUDENT, device="cpu")
+def against_the_trainer(model: str, pairs: pd.DataFrame, batch_size: int, bf16: bool, rounds: int) -> Row:
+    device = pick_device()
+    ours, theirs = Regression(lib.load(model)), SentenceTransformer(model, device=device.type)
     loss, some = CosineSimilarityLoss(theirs), pairs.head(16)
     with evaluating(ours), evaluating(theirs):
         features = [theirs.preprocess(some[side].tolist()) for side in ("text_a", "text_b")]
-        gap = ours(rows(some)) - loss(features, torch.tensor(some.label.tolist()))
+        features = [batch_to_device(side, device) for side in features]
+        gap = ours(rows(some)) - loss(features, torch.tensor(some.label.tolist(), device=device))
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
         settings = SentenceTransformerTrainingArguments(
             folder,
             num_train_epochs=1,
-            per_device_train_batch_size=16,
+            per_device_train_batch_size=batch_size,
             learning_rate=2e-5,
             weight_decay=0.01,
             optim="adamw_torch_fused",
             save_strategy="no",
             report_to="none",
             disable_tqdm=True,
-            use_cpu=True,
+            use_cpu=device.type == "cpu",
         )
         # What the trainer's bf16=True does, but that would switch Accelerate for our side as well.
-        vars(loss)["forward"] = autocast(torch.device("cpu"), bf16)(loss.forward)
+        vars(loss)["forward"] = autocast(device, bf16)(loss.forward)
         trainer = SentenceTransformerTrainer(theirs, settings, Dataset.from_pandas(pairs), loss=loss)
 
         def peer() -> None:
             trainer.optimizer = trainer.lr_scheduler = None
             trainer.train()
 
-        work = partial(train, ours, rows(pairs), Recipe(batch_size=16, mixed_precision=bf16))
+        work = partial(train, ours, rows(pairs), Recipe(batch_size=batch_size, mixed_precision=bf16))
         seconds = take_turns({OURS: work, "its trainer, with fused AdamW": peer}, rounds)
-    facts = {"difference": require(abs(float(gap)), 1e-5, "The losses"), "profile": profile(work)}
-    return row(seconds, len(pairs), "pairs", 2.5, **facts)
+    difference = require(abs(float(gap)), 1e-5, "The losses")
+    if device.type == "cpu":
+        return row(seconds, len(pairs), "pairs", 2.5, difference=difference, profile=profile(work))
+    return row(seconds, len(pairs), "pairs", GPU_TARGET, difference=difference)
 
 
 def bi_encoder(data: Data, rounds: int) -> Iterator[tuple[str, Row]]:
     """In bf16 too where the processor has it, since that is then the faster setting of both sides."""
+    pairs = data.pairs("stsb", "train", limit=480)
     for kind in dict.fromkeys(["fp32", precision(torch.device("cpu"))]):
-        yield f"training on STSb, MiniLM, 16 pairs a step, {kind}", _bi_encoder(data, rounds, kind == "bf16")
+        found = against_the_trainer(STUDENT, pairs, 16, kind == "bf16", rounds)
+        yield f"training on STSb, MiniLM, 16 pairs a step, {kind}", found
 
 
 def funnel(data: Data, rounds: int) -> Iterator[tuple[str, Row]]:

@@ -62,7 +62,7 @@ def _kernel() -> Callable[..., tuple[Tensor, Tensor]]:
     if not shutil.which(os.environ.get("CXX", "g++")):
         return _layer
     options = {"cpp_wrapper": True, "compile_threads": 1, "size_asserts": False}
-    return torch.compile(_layer, dynamic=False, options=options, recompile_limit=SHAPES)  # type: ignore[call-overload]
+    return torch.compile(_layer, dynamic=False, options=options)  # type: ignore[call-overload]
 
 
 def _rows(relation: Relation) -> Tensor:
@@ -92,7 +92,8 @@ def compiled(model: nn.Module) -> Iterator[None]:
     for layer in layers:
         vars(layer)["forward"] = partial(_forward, layer, dict(layer.named_parameters()))
     try:
-        with torch._dynamo.config.patch(suppress_errors=True):  # a compiler may lack Python's headers
+        # A compiler may lack Python's headers.
+        with torch._dynamo.config.patch(suppress_errors=True, recompile_limit=SHAPES):
             yield
     finally:
         for layer in layers:
