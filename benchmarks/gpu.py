@@ -63,7 +63,7 @@ def contests(data: Data, rounds: int) -> Iterator[tuple[str, Row]]:
                 yield f"encoding STSb, {name}, {kind}", encoding(model, short, kind, (256, 1_024), rounds)
                 yield f"encoding IMDB, {name}, {kind}", encoding(model, long, kind, (32, 128), rounds)
             for size in (16, 128):
-                found = against_the_trainer(model, pairs.head(20 * size), size, True, rounds)
+                found = against_the_trainer(model, pairs.head(60 * size), size, True, rounds)
                 yield f"training on STSb, {name}, {size} pairs a step, bf16", found
 
 
