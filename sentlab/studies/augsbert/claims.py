@@ -71,11 +71,9 @@ EFFECTS: dict[str, tuple[float | None, ...]] = {  # the paper's own, for each of
     "A11": (None, None),
 }
 FOUND = {  # each lesson's answer. The braces name metrics of its recorded run
-    "03_augsbert_sampling": "On captions, where close pairs abound, a student scores "
-    "{test/Captions/gold only:.1f} from gold alone, {test/Captions/gold, more updates:.1f} if it trains for "
-    "longer, and {test/Captions/BM25:.1f} with BM25's silver pairs. Among Quora's scattered questions, "
-    "those pairs ({test/Questions/BM25:.1f}) do no better than longer training "
-    "({test/Questions/gold, more updates:.1f}).",
+    "03_augsbert_sampling": "As a mean over captions and headlines, a student scores {test/gold only:.1f} "
+    "from a few gold pairs, {test/gold, more updates:.1f} if it trains on them for longer, and "
+    "{test/BM25:.1f} with BM25's silver pairs. As many random pairs give {test/random:.1f}.",
     "04_augsbert_domains": "Silver pairs from the target gain {gain/in all:.1f} points of average precision "
     "on the source's gold, and {gain/text:.1f} on the same teacher's silver pairs from the source. "
     "The adapted student leads a count of shared words by only {gain/over TF-IDF:.1f}.",

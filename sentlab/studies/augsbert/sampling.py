@@ -154,11 +154,11 @@ def dose(
     main: Results,
     teachers: Results,
     doses: Results,
-    small_students: Results,
-    small_teachers: Results,
+    other_students: Results,
+    other_teachers: Results,
 ) -> None:
-    """On the first task. The small ones had less gold."""
-    found, smaller = main | teachers, small_students | small_teachers
+    """On the first task. The other students and teachers had other amounts of gold."""
+    found, others = main | teachers, other_students | other_teachers
     task, arms = next(iter(by_task(found).items()))
 
     def gain(results: Results, arm: str, baseline: Arm) -> Estimate:
@@ -172,7 +172,7 @@ def dose(
         for results, arm in [*((doses, arm) for arm in doses), (found, arms["BM25"])]
     }
     by_amount: dict[str, dict[int, Estimate]] = {"BM25": {}, "teacher": {}}
-    for results, some in [*((smaller, some) for some in by_task(smaller).values()), (found, arms)]:
+    for results, some in [*((others, some) for some in by_task(others).values()), (found, arms)]:
         count = len(results.logged(some[GOLD_ONLY], "gold")[0])
         for method, curve in by_amount.items():
             curve[count] = gain(results, some[method], results[some[GOLD_ONLY]])

@@ -102,7 +102,7 @@ def doses(
     _with_seeds(left, "BM25", dict(sorted(by_dose.items())), beside=lambda x: 1.08 * x)
     left.axhline(by_amount["teacher"][amount].value, color=colour("teacher"), linestyle="--")
     for name, estimates in by_amount.items():
-        _with_seeds(right, name, dict(estimates.items()), beside=lambda x: 1.05 * x, label=name)
+        _with_seeds(right, name, dict(sorted(estimates.items())), beside=lambda x: 1.05 * x, label=name)
     for axes, places, style in ((left, list(by_dose), ".1f"), (right, list(by_amount["BM25"]), ",")):
         axes.axhline(0, color=INK, linewidth=0.8)
         axes.set_xscale("log")

@@ -7,10 +7,11 @@ import pandas as pd
 from sentlab.data.source import Data, subset
 from sentlab.data.splits import disjoint_split, sentences, without
 
-MAIN = ("captions", "questions")
+MAIN = ("captions", "headlines")
 OTHERS = ("spanish", "bws-cross-topic", "bws-in-topic", "mrpc")  # the rest of the paper's
 TITLES = {
     "captions": "Captions",
+    "headlines": "Headlines",
     "questions": "Questions",
     "stsb": "STSb",
     "spanish": "Spanish STS",
@@ -29,6 +30,8 @@ DOMAINS = {
 }
 BWS_DEV, BWS_TEST = ["death penalty"], ["gun control", "school uniforms"]
 CAPTIONS = {"train": 2_000, "validation": 625, "test": 625}  # STSb's first rows
+HEADLINES = {"train": 1_999, "validation": 250, "test": 250}  # its last rows
+RESHARED = 0.4, 0.15, 0.45  # of the training headlines, since those dev and test sets are too small alone
 FRESH = 0.65, 0.35  # of an earlier training side: to draw gold from, and to test on
 FEWEST_DUPLICATES = 0.2  # their least share of a subset
 
@@ -82,6 +85,11 @@ def load_task(data: Data, name: str) -> Sides:
             train, dev, test = (data.pairs("stsb", split).head(rows) for split, rows in CAPTIONS.items())
             train, fresh = disjoint_split(without(train, sentences(dev) + sentences(test)), FRESH)
             return Sides(train, dev, pd.concat([test, fresh], ignore_index=True))
+        case "headlines":
+            train, dev, test = (data.pairs("stsb", split).tail(rows) for split, rows in HEADLINES.items())
+            train, *more = disjoint_split(without(train, sentences(dev) + sentences(test)), RESHARED)
+            dev, test = (pd.concat(parts, ignore_index=True) for parts in zip((dev, test), more, strict=True))
+            return Sides(train, without(dev, sentences(test)), test)
         case "questions":
             earlier = load_domain(data, "Quora")
             train, fresh = disjoint_split(earlier.train, FRESH)

@@ -46,6 +46,7 @@ __all__ = [
 Arms = Mapping[str, Mapping[str, Any]]
 Tasks = dict[str, InDomain]  # by their titles
 JUDGES = sampling.JUDGES | side_studies.JUDGES | adaptation.JUDGES
+SEEDS_SEEN = 7  # the samplers were judged before with the seeds below this
 
 
 def start(lesson: str, variables: Mapping[str, Any]) -> LessonRun:
@@ -104,8 +105,10 @@ def earlier_tasks(run: LessonRun) -> Tasks:
 
 
 def trained_whole(run: LessonRun, tasks: Tasks) -> Tasks:
-    """For A1: one backbone and one recipe for both kinds, with nothing frozen."""
+    """For A1: one backbone and one recipe for both kinds, with nothing frozen. Its main tasks are its own."""
     size = run.size
+    if size.task == "main":
+        tasks = _on(run, next(iter(tasks.values())), ("captions", "questions"))
     recipe = Recipe(3, learning_rate=size.whole_rate, dropout=size.dropout, keep_best=False)
     whole = Learner(size.whole_backbone, recipe)
     changes = {"teacher": whole, "student": whole, "gold_pairs": size.whole_pairs, "gold_copies": 1}
@@ -129,12 +132,18 @@ def for_seeds(run: LessonRun) -> InDomain:
     )
 
 
-def fresh_seeds(run: LessonRun, most: int | None = None) -> range:
-    """None of them was used before. `most` holds unless the reader has changed their number."""
-    count = max(run.size.seeds, run.size.baseline_seeds)
-    if most and count == LESSONS["03_augsbert_sampling"].sizes["seeds"].laptop:
-        count = most
-    return range(earlier_attempt.SEEDS, earlier_attempt.SEEDS + count)
+def _count(run: LessonRun) -> int:
+    return int(max(run.size.seeds, run.size.baseline_seeds))
+
+
+def fresh_seeds(run: LessonRun) -> range:
+    return range(SEEDS_SEEN, SEEDS_SEEN + _count(run))
+
+
+def whole_seeds(run: LessonRun) -> range:
+    """A1's trials are slow, so it takes three unless the reader has changed their number."""
+    is_usual = _count(run) == LESSONS["03_augsbert_sampling"].sizes["seeds"].laptop
+    return range(earlier_attempt.SEEDS, earlier_attempt.SEEDS + (3 if is_usual else _count(run)))
 
 
 def chosen(run: LessonRun, samplers: Arms) -> Arms:
@@ -157,10 +166,10 @@ def log_silver(trial: Trial, scored: pd.DataFrame, kept: pd.DataFrame) -> None:
     trial.log("kept", kept.index)
 
 
-def with_less_gold(tasks: Tasks) -> Tasks:
-    """The first task, with a quarter and a half of its gold."""
+def with_other_gold(tasks: Tasks) -> Tasks:
+    """The first task, with half its gold and with twice as much."""
     task = next(iter(tasks.values()))
-    amounts = (max(8, task.gold_pairs // 4), max(8, task.gold_pairs // 2))
+    amounts = (max(8, task.gold_pairs // 2), 2 * task.gold_pairs)
     return {f"{amount} gold pairs": replace(task, gold_pairs=amount) for amount in amounts}
 
 
