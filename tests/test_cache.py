@@ -13,6 +13,7 @@ from lib.engine.training import Recipe, train
 from lib.folders.sbert import load_cross_encoder
 from lib.sbert import Regression, Triplet
 from lib.sbert.pooling import POOLINGS
+from sentlab.cache import code
 from sentlab.cache.fingerprint import fingerprint
 from sentlab.cache.offline import tiny_bert
 from sentlab.cache.stages import Stages
@@ -104,6 +105,14 @@ def test_the_key_follows_code_reached_through_a_package_or_a_late_import(monkeyp
     before = [fingerprint(function) for function in (through_the_package, late)]
     monkeypatch.setattr("lib.sbert.objectives.labels_of", lambda batch, device: 0)
     assert not {*before} & {fingerprint(function) for function in (through_the_package, late)}
+
+
+def test_the_key_is_the_same_without_the_optional_packages(monkeypatch):
+    before = fingerprint(lib.load)
+    for name in ("onnx", "onnxruntime", "faiss"):
+        monkeypatch.setitem(sys.modules, name, None)
+    monkeypatch.setattr(code, "owner", code.owner.__wrapped__)  # which has cached that they are installed
+    assert fingerprint(lib.load) == before
 
 
 def test_a_hook_is_part_of_the_key(encoder):

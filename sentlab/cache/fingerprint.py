@@ -171,11 +171,13 @@ class Digest:
             elif name in ("eval", "exec", "globals"):
                 raise Unkeyable(f"{function.__name__}, which calls {name}")
         is_own = code.owner(function.__globals__.get("__name__", "")) == code.OWN
+        # What our library imports from outside is a dependency, even an optional one that is missing here.
+        by_name = (code.INSTALLED,) if is_own else (code.INSTALLED, code.OWN)
         if is_own and {"environ", "getenv"} & {part for name in reading.names for part in name}:
             self.add(sorted(item for item in os.environ.items() if repr(item[0]) in reading.steps))
         for name in reading.imports:
             try:
-                self.add(name if code.owner(name) == code.INSTALLED else _with_parts(name, reading))
+                self.add(name if code.owner(name) in by_name else _with_parts(name, reading))
             except (ImportError, ValueError):
                 raise Unkeyable(f"{function.__name__}, which imports {name or '.'}") from None
 
