@@ -16,7 +16,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import tables
 import torch
 from contest import GPU_TARGET, OURS, ROOT, Row, commit_of, fastest, require, row, take_turns
 from learning import against_the_trainer
@@ -73,7 +72,7 @@ def main() -> None:
     )
     parser.add_argument("--data", default=os.environ.get("SENTLAB_DATA", "hub"), help="hub or a data folder")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--out", type=Path, help="another record, which leaves the docs alone")
+    parser.add_argument("--out", type=Path, default=Path(__file__).with_name("gpu.json"))
     options = parser.parse_args()
     os.environ["SENTLAB_DEVICE"] = "cuda"
     warnings.filterwarnings("ignore", ".*truncated")
@@ -86,9 +85,7 @@ def main() -> None:
     for name, found in contests(Data(options.data), options.rounds):
         rows[name] = found
         print(name, json.dumps(found), flush=True)
-    write_json(options.out or tables.GPU, record | {"rows": rows})
-    if not options.out:
-        tables.update()
+    write_json(options.out, record | {"rows": rows})
 
 
 if __name__ == "__main__":

@@ -15,7 +15,6 @@ from sentlab.report.blocks import replace_marked
 RECORDS = Path(__file__).with_name("records")
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 SAMPLING = Path(__file__).with_name("sampling.json")
-GPU = Path(__file__).with_name("gpu.json")
 RANGES = {  # by the start of a row's name
     "encoding short texts": "encoding STSb",
     "encoding long texts": "encoding IMDB",

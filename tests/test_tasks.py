@@ -41,6 +41,19 @@ def test_the_questions_test_pairs_were_in_no_earlier_test():
     assert_apart(*(load_task(Data("sample"), name).test for name in ("questions", "quora")))
 
 
+def test_captions_and_headlines_are_cut_from_opposite_ends_of_stsb(monkeypatch):
+    def numbered(self, name, split):
+        numbers = range({"train": 5_749, "validation": 1_500, "test": 1_379}[split])
+        texts = {side: [f"{split} {side} {i}" for i in numbers] for side in ("text_a", "text_b")}
+        return pd.DataFrame(texts).assign(label=0.5, row=numbers, split=split)
+
+    monkeypatch.setattr(Data, "pairs", numbered)
+    captions, headlines = (load_task(Data("sample"), name) for name in ("captions", "headlines"))
+    assert_apart(*vars(captions).values(), *vars(headlines).values())
+    first_rows = pd.concat(vars(headlines).values()).groupby("split").row.min()
+    assert first_rows.to_dict() == {"train": 3_750, "validation": 1_250, "test": 1_129}
+
+
 def test_each_seed_draws_its_own_gold_unless_the_design_fixes_it():
     def gold(task, seed):
         return task.gold(Trial(seed, Data("sample")))

@@ -87,10 +87,8 @@ class KDE(Random):
     wanted: int = 0  # keep at most about so many, which then match gold more closely; 0 is the paper's rule
 
     def keep(self, silver: pd.DataFrame, gold: pd.DataFrame) -> pd.DataFrame:
-        scores, rng = (
-            (gold["label"].to_numpy(), silver["label"].to_numpy()),
-            np.random.default_rng([self.seed, 1]),
-        )
+        scores = gold["label"].to_numpy(), silver["label"].to_numpy()
+        rng = np.random.default_rng([self.seed, 1])
         if gold["label"].isin([0, 1]).all():
             return silver[keep_by_ratio(*scores, rng)]
         if self.sequential:

@@ -1,4 +1,4 @@
-"""The design with which lesson 03's claims were judged before. It still gives the other tasks their rows."""
+"""The design of lesson 03's second attempt. It still gives the other tasks their rows."""
 
 from collections.abc import Mapping
 from dataclasses import replace

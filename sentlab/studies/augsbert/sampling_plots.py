@@ -18,6 +18,7 @@ from sentlab.lesson.plots import GREY, INK, colour, facets, legend_below, score_
 
 Scores = Sequence[np.ndarray]  # an array for each seed
 FEWEST_TO_DRAW = 10  # a handful of pairs would make bars as tall as a thousand do
+BESIDE: dict[str, Any] = {"ha": "right", "va": "center", "bbox": {"color": "white", "pad": 1}}  # hides lines
 
 
 def _with_seeds(
@@ -62,9 +63,7 @@ def pairs_and_gains(
             if gain := gains[task].get(name):
                 _with_seeds(below, name, {place: gain}, beside=lambda x: x + 0.1)
                 text = f"{gain.value:+.1f}".replace("-", "−")
-                below.annotate(
-                    text, (place, gain.value), (-8, 0), textcoords="offset points", ha="right", va="center"
-                )
+                below.annotate(text, (place, gain.value), (-8, 0), textcoords="offset points", **BESIDE)
         for name in (name for name in gains[task] if name not in samplers):
             below.axhline(
                 gains[task][name].value, color=colour(name), linestyle="--", linewidth=1, label=name
