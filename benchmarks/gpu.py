@@ -44,7 +44,7 @@ def encoding(model: str, texts: list[str], kind: str, sizes: tuple[int, ...], ro
     for setting in settings.values():  # some kernels are planned once for each shape
         vectors = setting()
     best, gap = fastest(settings), np.linalg.norm(work() - vectors) / np.linalg.norm(vectors)
-    difference = require(gap, 2e-2 if kind == "bf16" else 1e-4, "The vectors")
+    difference = require(float(gap), 2e-2 if kind == "bf16" else 1e-4, "The vectors")
     seconds = take_turns({OURS: work, best: settings[best]}, rounds)
     return row(seconds, len(texts), "texts", GPU_TARGET, difference=difference)
 

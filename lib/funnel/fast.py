@@ -61,8 +61,9 @@ def _layer(
 def _kernel() -> Callable[..., tuple[Tensor, Tensor]]:
     if not shutil.which(os.environ.get("CXX", "g++")):
         return _layer
-    options = {"cpp_wrapper": True, "compile_threads": 1, "size_asserts": False}
-    return torch.compile(_layer, dynamic=False, options=options)  # type: ignore[call-overload]
+    return torch.compile(
+        _layer, dynamic=False, options={"cpp_wrapper": True, "compile_threads": 1, "size_asserts": False}
+    )
 
 
 def _rows(relation: Relation) -> Tensor:
