@@ -32,7 +32,7 @@ SAMPLING = Outline(
         "teacher_epochs": Size("over gold, in both orders", 1.0, 3.0, 2.0),
         "student_epochs": Size("over the copies of gold, and silver", 1.0, 1.5, 4.0),
         "gold_copies": Size("how often each gold pair is among a student's pairs", 1, 3, 1),
-        "gold_pairs": Size("drawn afresh for each seed", 48, 250, 1_400, 800),
+        "gold_pairs": Size("drawn afresh for each seed", 48, 250, 1_400, 400),
         "dev_pairs": Size("here and below, 0 takes all", 40, 400, 0),
         "test_pairs": Size("of each task", 80, 3_000, 0, 0),
         "k": Size("partners for each sentence", 2, 8, 3),
