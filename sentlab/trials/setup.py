@@ -2,7 +2,9 @@
 
 import inspect
 import os
+import shutil
 import tempfile
+import weakref
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -70,7 +72,8 @@ class Bench:
 
     def __init__(self, data: str) -> None:
         self._where = data
-        self._scratch = tempfile.TemporaryDirectory(prefix="sentlab-")
+        self._scratch = tempfile.mkdtemp(prefix="sentlab-")
+        weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
         self._tiny: dict[frozenset[str], TinyData] = {}
 
     @cached_property
@@ -79,7 +82,7 @@ class Bench:
 
     def probe(self, setup: Setup, lacking: Collection[str]) -> Probe:
         tiny = self._tiny.setdefault(frozenset(lacking), TinyData(lacking))
-        probe = Probe(tiny, Stages(Path(self._scratch.name, "stages")))
+        probe = Probe(tiny, Stages(Path(self._scratch, "stages")))
         probe.run(setup.function, setup.settings)
         return probe
 
